@@ -1,0 +1,1 @@
+"""Calibration error, confidence maps and risk control."""

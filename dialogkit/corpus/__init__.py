@@ -1,0 +1,1 @@
+"""Dialogues, schemas, catalogues, and the files that hold them."""

@@ -1,0 +1,1 @@
+"""Tokenizers, encoders, and the runners that execute a network."""

@@ -1,0 +1,1 @@
+"""The training loop and graph export that every model shares."""

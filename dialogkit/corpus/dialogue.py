@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator, model_validator
 
 from dialogkit import limits
 from dialogkit.corpus.values import clean_value
@@ -24,15 +24,17 @@ def check_utterance(text: str) -> str:
 Utterance = Annotated[str, AfterValidator(check_utterance)]
 
 
-def as_values(label: object) -> tuple[str, ...]:
+def as_values(label: object, limit: int = limits.VALUE_CHARS) -> tuple[str, ...]:
     """A label of any JSON type as clean strings, without empty ones or repeats."""
     values = []
     for value in label if isinstance(label, list | tuple) else [label]:
         if not isinstance(value, str | int | float | None):
             raise ValueError(f"a value must be text, a number or a list of those, not {str(value)[:60]}")
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
         text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-        if len(text) > limits.VALUE_CHARS:
-            raise ValueError(f"a value is over the limit of {limits.VALUE_CHARS:,} characters")
+        if len(text) > limit:
+            raise ValueError(f"a value is over the limit of {limit:,} characters. Shorten it.")
         values.append(clean_value(text))
     return tuple(dict.fromkeys(filter(None, values)))
 
@@ -90,7 +92,19 @@ class Turn(Record):
 class Dialogue(Record):
     id: str = ""
     greeting: Utterance | None = None
-    turns: list[Turn] = Field(min_length=1, max_length=limits.TURNS)
+    turns: list[Turn]
+
+    @field_validator("id", mode="before")
+    @classmethod
+    def _allow_null(cls, id_: Any) -> Any:
+        return "" if id_ is None else id_
+
+    @field_validator("turns", mode="before")
+    @classmethod
+    def _count_turns(cls, turns: Any) -> Any:
+        if isinstance(turns, list) and not 0 < len(turns) <= limits.TURNS:
+            raise ValueError(f"a dialogue has from 1 to {limits.TURNS:,} turns, and this has {len(turns):,}.")
+        return turns
 
     def exchanges(self) -> list[tuple[str, str]]:
         """(previous reply, user turn) for each turn: all that a tracker may read."""

@@ -2,21 +2,28 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from dialogkit import limits
-from dialogkit.corpus.dialogue import as_values
+from dialogkit.corpus.dialogue import Record, as_values
+from dialogkit.corpus.files import File, read_yaml
 from dialogkit.corpus.values import DONTCARE
+from dialogkit.errors import located
 
 Kind = Literal["choice", "text", "number", "time"]
 Spelling = Literal["canonical", "typed"]
+
+
+def slot_key(name: str) -> str:
+    """Names that differ only in case or surrounding space are the same slot."""
+    return name.strip().casefold()
 
 
 def _listed(values: object) -> list[str]:
     return [value for value in as_values(values) if value != DONTCARE]
 
 
-class Slot(BaseModel):
+class Slot(Record):
     """A `choice` takes only its listed values; the other kinds are open. What is None is inferred."""
 
     model_config = ConfigDict(extra="forbid")
@@ -24,8 +31,8 @@ class Slot(BaseModel):
     kind: Kind | None = None
     description: str = ""
     spelling: Spelling | None = None
-    values: list[str] = []
-    synonyms: dict[str, list[str]] = {}
+    values: list[str] = Field(default=[])
+    synonyms: dict[str, list[str]] = Field(default={})
 
     @field_validator("kind", "spelling", mode="before")
     @classmethod
@@ -45,7 +52,7 @@ class Slot(BaseModel):
         return {value: _listed(others) for key, others in synonyms.items() for value in as_values(key)}
 
 
-class Schema(BaseModel):
+class Schema(Record):
     model_config = ConfigDict(extra="forbid")
 
     slots: dict[str, Slot] = Field(default={}, max_length=limits.SLOTS)
@@ -53,4 +60,23 @@ class Schema(BaseModel):
     @field_validator("slots", mode="before")
     @classmethod
     def _allow_bare_names(cls, slots: Any) -> Any:
-        return {name: slot or {} for name, slot in slots.items()} if isinstance(slots, dict) else slots
+        if isinstance(slots, list) and all(isinstance(name, str) for name in slots):
+            slots = dict.fromkeys(slots)
+        if not isinstance(slots, dict):
+            raise ValueError("give each slot as its name and settings, as in `area: {kind: text}`.")
+        names: dict[str, str] = {}
+        for name in slots:
+            if names.setdefault(slot_key(name), name) != name:
+                raise ValueError(f"{names[slot_key(name)]!r} and {name!r} are the same slot. Keep one.")
+        return {
+            name.strip(): {"values": slot} if isinstance(slot, list) else slot or {}
+            for name, slot in slots.items()
+        }
+
+
+def read_schema(file: File) -> Schema:
+    content = read_yaml(file) or {}
+    with located(file):
+        if content and not (isinstance(content, dict) and "slots" in map(slot_key, content)):
+            raise ValueError("a schema starts with the line `slots:`, with the slots indented below it.")
+        return Schema.model_validate(content)

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 from dialogkit.corpus.corpus import Corpus
-from dialogkit.corpus.dialogue import Dialogue, State, Turn
-from dialogkit.corpus.files import Source, read_json, read_text
+from dialogkit.corpus.dialogue import Dialogue, State, Turn, as_values
+from dialogkit.corpus.files import File, Source, read_json, read_text
 from dialogkit.corpus.schema import Schema, Slot
 from dialogkit.corpus.times import TIME_STYLES, parse_time
 
@@ -61,23 +62,27 @@ def clean_label(slot: str, label: str) -> list[str]:
     return values
 
 
+def _data_files(source: Source) -> list[File]:
+    return source.find_json(r"data\.json", "log", "metadata")
+
+
 def recognises(source: Source) -> bool:
-    return source.find(r"data\.json") is not None
+    return bool(_data_files(source))
 
 
 def read(source: Source) -> Corpus:
-    split_of = {}
+    split_of: dict[str, str] = {}
     for split, pattern in (("dev", r"valListFile\.(txt|json)"), ("test", r"testListFile\.(txt|json)")):
         if file := source.find(pattern):
             split_of |= dict.fromkeys(read_text(file).split(), split)
     corpus = Corpus({}, _schema(source))
     dropped: Counter[str] = Counter()
-    for name, raw in read_json(source.find_all(r"data\.json")[0]).items():
+    for name, raw in read_json(_data_files(source)[0]).items():
         log, others = raw["log"], set[str]()
-        turns = [
-            Turn(user=user["text"], state=_state(system["metadata"], others), system=system["text"])
-            for user, system in zip(log[::2], log[1::2], strict=False)
-        ]
+        turns = []
+        for user, system in zip(log[::2], log[1::2], strict=False):
+            turns.append(Turn(user=user["text"], system=system["text"]))
+            turns[-1].state = _state(system["metadata"], others)  # clean already, and slow to check again
         dropped.update(others)
         corpus.splits.setdefault(split_of.get(name, "train"), []).append(Dialogue(id=name, turns=turns))
     if dropped:
@@ -86,16 +91,21 @@ def read(source: Source) -> Corpus:
     return corpus
 
 
+@lru_cache(maxsize=2**14)
+def _label(domain: str, key: str, label: str) -> tuple[str, tuple[str, ...]]:
+    slot = slot_name(domain, key)
+    return slot, as_values(clean_label(slot, label))
+
+
 def _state(metadata: dict[str, Any], dropped: set[str]) -> State:
     state = {}
     for domain, parts in metadata.items():
         for key, label in (parts.get("semi", {}) | parts.get("book", {})).items():
             if key == "booked" or label in ("", "not mentioned"):
                 continue
-            slot = slot_name(domain, key)
-            values = clean_label(slot, label)
-            if slot in SLOTS:
-                state[slot] = tuple(values)
+            slot, values = _label(domain, key, label)
+            if values and slot in SLOTS:
+                state[slot] = values
             elif values:
                 dropped.add(slot)
     return state

@@ -4,16 +4,19 @@ from typing import Any
 
 from dialogkit.corpus.corpus import Corpus
 from dialogkit.corpus.dialogue import Dialogue, Turn
-from dialogkit.corpus.files import Source, read_json
+from dialogkit.corpus.files import File, Source, folder_of, read_json
 from dialogkit.corpus.formats import multiwoz
 from dialogkit.corpus.schema import Schema, Slot
 
 NAME = "a schema-guided corpus"
-_DIALOGUES = r"dialogues_\d+\.json"
+
+
+def _dialogue_files(source: Source) -> list[File]:
+    return source.find_json(r"dialogues_\d+\.json", "dialogue_id", "speaker", "frames")
 
 
 def recognises(source: Source) -> bool:
-    return source.find(_DIALOGUES) is not None
+    return bool(_dialogue_files(source))
 
 
 def _name(service: str, slot: str) -> str:
@@ -30,8 +33,8 @@ def _values(name: str, labels: list[str]) -> list[str]:
 
 def read(source: Source) -> Corpus:
     corpus = Corpus({})
-    for file in source.find_all(_DIALOGUES):
-        folder = file.parent.name.lower()
+    for file in _dialogue_files(source):
+        folder = folder_of(file).name.lower()
         split = corpus.splits.setdefault(folder if folder in ("dev", "test") else "train", [])
         split.extend(_dialogue(raw) for raw in read_json(file))
     # Schemas also declare slots that only the system fills, such as a phone number.

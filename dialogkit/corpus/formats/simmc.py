@@ -1,15 +1,15 @@
 """SIMMC Fashion, with or without the API-call files."""
 
-import re
 from typing import Any
 
+from dialogkit.corpus.catalogue import as_item, parse_list
 from dialogkit.corpus.corpus import Catalogue, Corpus
 from dialogkit.corpus.dialogue import Dialogue, Turn, as_values
 from dialogkit.corpus.files import Source, read_json
 
 NAME = "SIMMC Fashion"
 _SPLITS = {"train": "train", "dev": "dev", "devtest": "test", "teststd": "teststd"}
-_SAME_ATTRIBUTE = {"hemlength": "hemLength", "embellishment": "embellishments"}
+_SAME_ATTRIBUTE = {"embellishment": "embellishments"}
 
 
 def recognises(source: Source) -> bool:
@@ -35,15 +35,13 @@ def read(source: Source) -> Corpus:
 
 
 def _catalogue(raw: dict[str, Any]) -> Catalogue:
-    catalogue: Catalogue = {}
+    catalogue = {}
     for id_, entry in raw.items():
-        item = catalogue[id_] = {}
+        row: dict[str, list[str]] = {}
         for name, value in entry["metadata"].items():
-            name = _SAME_ATTRIBUTE.get(name, name)
-            if isinstance(value, str) and value.startswith("["):  # a Python list, written as a string
-                value = re.findall("'([^']*)'", value)
-            if values := as_values([*item.get(name, ()), *as_values(value)]):
-                item[name] = values
+            values = parse_list(value) if isinstance(value, str) else as_values(value)
+            row.setdefault(_SAME_ATTRIBUTE.get(name, name), []).extend(values)
+        catalogue[id_] = as_item(row)
     return catalogue
 
 

@@ -4,27 +4,34 @@ from typing import Any
 
 from dialogkit.corpus.corpus import Corpus
 from dialogkit.corpus.dialogue import Dialogue, Turn
-from dialogkit.corpus.files import Source, read_json
+from dialogkit.corpus.files import File, Source, read_json
 from dialogkit.corpus.schema import Schema, Slot
 
 NAME = "ConvLab-3's unified format"
 
 
+def _dialogue_files(source: Source) -> list[File]:
+    return source.find_json(r"dialogues\.json", "data_split", "speaker", "utterance")
+
+
 def recognises(source: Source) -> bool:
-    return bool(source.find(r"dialogues\.json") and source.find(r"ontology\.json"))
+    return bool(_dialogue_files(source))
 
 
 def read(source: Source) -> Corpus:
     corpus = Corpus({})
-    for raw in read_json(source.find_all(r"dialogues\.json")[0]):
+    for raw in read_json(_dialogue_files(source)[0]):
         split = "dev" if raw["data_split"] == "validation" else raw["data_split"]
         corpus.splits.setdefault(split, []).append(_dialogue(raw))
     used = {s for split in corpus.splits.values() for d in split for t in d.turns for s in t.state or {}}
     slots = {}
-    for domain, declared in read_json(source.find_all(r"ontology\.json")[0])["domains"].items():
+    ontology = source.find(r"ontology\.json")
+    for domain, declared in read_json(ontology)["domains"].items() if ontology else ():
         for slot, about in declared["slots"].items():
             if (name := f"{domain}-{slot}") in used:
-                closed = {"kind": "choice", "values": about["possible_values"]} if about["is_categorical"] else {}
+                closed = (
+                    {"kind": "choice", "values": about["possible_values"]} if about["is_categorical"] else {}
+                )
                 slots[name] = Slot.model_validate({"description": about["description"]} | closed)
     corpus.schema = Schema(slots=slots)
     return corpus

@@ -11,6 +11,7 @@ from dialogkit.corpus.dialogue import as_values
 from dialogkit.corpus.files import File, read_records
 from dialogkit.corpus.tables import is_table, read_table
 from dialogkit.errors import DialogkitError, located
+from dialogkit.progress import log
 
 _ID = ("id", "item id", "product id", "sku")
 _LIST_ENTRY = re.compile(r""""([^"]*)"|'([^']*)'|([^,\s][^,]*)""")
@@ -41,7 +42,7 @@ def read_catalogue(path: str | File) -> Catalogue:
             fields = row.items() if isinstance(row, dict) else ()
             ids = as_values([value for key, value in fields if key.strip().lower() == "id"])
             if len(ids) != 1:
-                raise ValueError('an item needs an id, as in {"id": "h7", "price": "$40"}.')
+                raise ValueError('this is not an item with an "id". Give it one, or delete it.')
             if ids[0] in catalogue:
                 raise ValueError(f"the id {ids[0]!r} is used twice. Give each item its own.")
             catalogue[ids[0]] = as_item(row)
@@ -67,6 +68,8 @@ def _json_rows(file: File) -> Iterator[tuple[str, Any]]:
 
 def _table_rows(file: File) -> Iterator[tuple[str, Any]]:
     table, key = read_table(file, _ID)
+    if table.rows and table.rows[-1][1][key].lower() in ("total", "sum"):
+        log.info(f"{table.rows.pop()[0]}: leaving out the row of totals.")
     columns = {}
     for name in table.columns:
         if name != key:

@@ -19,6 +19,7 @@ File = Path | zipfile.Path
 _HEAD_BYTES = 2**16
 _JSON = json.JSONDecoder(parse_constant=lambda _: None)  # data frames write NaN for an empty cell
 _NOT_SPACE = re.compile(r"\S")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 class Source:
@@ -108,7 +109,12 @@ def read_text(file: File) -> str:
 def _decode(text: str, start: int, name: object, line: int) -> tuple[Any, int]:
     """The JSON value at `start`, which is on `line` of its file, and where it ends."""
     try:
-        return _JSON.raw_decode(text, start)
+        value, end = _JSON.raw_decode(text, start)
+        if _SURROGATE.search(text, start, end):  # half an emoji is valid JSON, but no tokenizer takes it
+            json.dumps(value, ensure_ascii=False).encode()
+        return value, end
+    except UnicodeEncodeError as error:
+        cause = f"{error.object[error.start]!r} is half of a Unicode character. Delete it"
     except json.JSONDecodeError as error:
         # An unfinished line fails only where the next one starts.
         end = len(text[: error.pos].rstrip()) if error.colno == 1 else error.pos

@@ -75,8 +75,8 @@ class Schema(Record):
 
 
 def read_schema(file: File) -> Schema:
-    content = read_yaml(file) or {}
+    content = read_yaml(file)
     with located(file):
-        if content and not (isinstance(content, dict) and "slots" in map(slot_key, content)):
+        if not (isinstance(content, dict) and "slots" in map(slot_key, content)):
             raise ValueError("a schema starts with the line `slots:`, with the slots indented below it.")
         return Schema.model_validate(content)

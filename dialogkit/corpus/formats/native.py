@@ -57,14 +57,17 @@ def read(source: Source) -> Corpus:
 
 def split_files(source: Source, notes: list[str]) -> dict[str, File]:
     """The file of each split. A single file of dialogues with any other name is the train split."""
-    others = source.find_all(rf"(?!items\.|pool\.).*{_DATA}")
+    alone = source.files == [source.path]
+    others = source.files if alone else source.find_all(rf"(?!items\.|pool\.).*{_DATA}")
+    extra = {_stem(file): file for file in others if folder_of(file).name == EXTRA_SPLITS and not alone}
     named = source.find_all(_SPLIT_FILE)
     if not named:
-        only = source.files if source.files == [source.path] else others
-        if len(only) != 1:
+        if others and len(extra) == len(others):
+            return extra
+        if len(others) != 1:
             fix = "A corpus folder holds train.jsonl or train.csv, and optionally dev and test files"
             raise DialogkitError(f"{source.path}: not a corpus in a known format. {fix}.")
-        return {_SPLIT_OF.get(_stem(only[0]).lower(), "train"): only[0]}
+        return {_SPLIT_OF.get(_stem(others[0]).lower(), "train"): others[0]}
     folder = folder_of(named[0])
     files: dict[str, File] = {}
     for file in named:
@@ -74,7 +77,7 @@ def split_files(source: Source, notes: list[str]) -> dict[str, File]:
                 raise DialogkitError(f"{files[split]} and {file} are both the {split} split. Keep one.")
     if unread := [file.name for file in others if folder_of(file) == folder and file not in named]:
         notes.append(f"{source.path}: not reading {', '.join(unread)}; the splits are train, dev and test.")
-    extra = {_stem(file): file for file in others if folder_of(file) == folder / EXTRA_SPLITS}
+    extra = {split: file for split, file in extra.items() if folder_of(file).parent == folder}
     return {split: files[split] for split in SPLITS if split in files} | extra | files
 
 

@@ -1,12 +1,13 @@
 """Spreadsheets: a row per turn and a column per slot, or just requests and replies."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
 from dialogkit.corpus.dialogue import Dialogue, Turn, as_values
 from dialogkit.corpus.files import File
-from dialogkit.corpus.schema import Schema, slot_key
+from dialogkit.corpus.schema import Schema
 from dialogkit.corpus.tables import Table, read_table
 from dialogkit.errors import DialogkitError, located
 
@@ -18,7 +19,7 @@ _ROLES = {
     "dialogue": (*_DIALOGUE, *(f"{name} id" for name in _DIALOGUE), "id"),
     "item": ("item", "item id"),
     "turn": ("turn", "turn id"),
-    "notes": ("notes", "note", "comments", "comment"),
+    "notes": ("notes", "note", "comments", "comment", "remarks"),
 }
 _NO_VALUE = {"-", "–", "—", "n/a", "#n/a", "null", "nan"}
 _SURELY_A_HABIT = 3
@@ -29,8 +30,9 @@ _Row = tuple[str, dict[str, str]]
 def read(file: File, schema: Schema, labels: bool, notes: list[str]) -> Iterator[tuple[Dialogue, list[str]]]:
     """Each dialogue, with the place of each of its turns."""
     table, user = read_table(file, _USER)
-    declared = set(map(slot_key, schema.slots))
-    free = Table([name for name in table.columns if slot_key(name) not in declared], [])
+    declared = {table.column([slot]): slot for slot in schema.slots}  # by column: `Pet name` is `pet-name`
+    declared |= {slot: slot for slot in schema.slots}
+    free = Table([name for name in table.columns if name not in declared], [])
     column = {role: name for role, names in _ROLES.items() if (name := free.column(names))}
     slots = [name for name in table.columns if name not in (user, *column.values())]
     if "dialogue" in column:
@@ -44,6 +46,11 @@ def read(file: File, schema: Schema, labels: bool, notes: list[str]) -> Iterator
     if slots and not declared:
         notes.append(f"{file}: reading the columns {', '.join(slots)} as slots.")
     system, item = column.get("system"), column.get("item")
+    for name in filter(None, [*slots, item]):
+        # A data frame writes a column of whole numbers that has gaps as 2.0.
+        if all(re.fullmatch(r"(-?\d+\.0)?", row[name]) for _, row in table.rows):
+            for _, row in table.rows:
+                row[name] = row[name].removesuffix(".0")
     greetings = [
         rows.pop(0)[1][system] if system and rows[1:] and not rows[0][1][user] else "" for _, rows in groups
     ]
@@ -55,7 +62,7 @@ def read(file: File, schema: Schema, labels: bool, notes: list[str]) -> Iterator
             with located(place):
                 if not row[user]:
                     raise ValueError(f"the {user} cell is empty. Fill it, or delete the row.")
-                state = {slot: as_values(row[slot].split("|")) for slot in slots if _is_value(row[slot])}
+                state = {declared.get(s, s): as_values(row[s].split("|")) for s in slots if _is_value(row[s])}
                 reply, focus = (row[name] or None if name else None for name in (system, item))
                 turns.append(Turn(user=row[user], state=state if slots else None, system=reply, item=focus))
         with located(rows[0][0]):

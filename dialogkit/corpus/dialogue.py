@@ -1,6 +1,6 @@
 """The one dialogue type that both tasks read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator, mod
 
 from dialogkit import limits
 from dialogkit.corpus.values import clean_value
+from dialogkit.errors import located
 
 State = dict[str, tuple[str, ...]]  # any of a slot's values is right; an absent slot has no value
 
@@ -120,3 +121,8 @@ class Dialogue(Record):
                     if set(values).isdisjoint(before.get(slot, ())):
                         yield index, slot, values, before
                 before = turn.state
+
+
+def as_dialogue(dialogue: Dialogue | Mapping[str, Any]) -> Dialogue:
+    with located("Dialogue"):
+        return Dialogue.model_validate(dialogue)

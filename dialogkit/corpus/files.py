@@ -1,7 +1,9 @@
 """Users' files: found in a folder or zip, and parsed with errors that name the place."""
 
+import io
 import json
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -99,6 +101,13 @@ def head(file: File) -> str:
 def read_lines(file: File) -> Iterator[str]:
     with reading(file), file.open("r", encoding="utf-8-sig") as lines:
         yield from lines
+
+
+def read_stdin() -> Iterator[str]:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict", newline=None)
+    with reading("standard input"):
+        yield from iter(sys.stdin.readline, "")
 
 
 def read_text(file: File) -> str:

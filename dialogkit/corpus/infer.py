@@ -46,6 +46,11 @@ class Usage:
         return self.quoted >= 0.75 * self.changes > 0
 
 
+def _has_word(text: str, phrase: str) -> bool:
+    """Whether `phrase` occurs without an ending such as a plural."""
+    return any(not "a" <= rest[:1] <= "z" for rest in text.split(phrase)[1:])
+
+
 def measure_usage(dialogues: Iterable[Dialogue]) -> dict[str, Usage]:
     usage: dict[str, Usage] = defaultdict(Usage)
     for dialogue in dialogues:
@@ -61,7 +66,9 @@ def measure_usage(dialogues: Iterable[Dialogue]) -> dict[str, Usage]:
             if values != (DONTCARE,):
                 keys = {loose_key(value) for value in values} - _ANSWERS
                 quoted = any(key in text for key in keys for text in loose[: index + 1])
-                spelt = any(value.casefold() in text for value in values for text in texts[: index + 1])
+                spelt = any(
+                    _has_word(text, value.casefold()) for value in values for text in texts[: index + 1]
+                )
                 usage[slot].changes += 1
                 usage[slot].quoted += quoted
                 usage[slot].verbatim += quoted and spelt
@@ -81,6 +88,11 @@ def label_style(kind: Kind | None, values: Sequence[str]) -> tuple[Callable[[Any
     return styles[hits.index(max(hits))], max(hits) / len(parsed) if parsed else 1.0
 
 
+def holds_names(name: str, slot: Slot) -> bool:
+    """Whether a slot says that it holds names. New ones will come, however often the labels repeat theirs."""
+    return "name" in word_keys(f"{name} {slot.description}")
+
+
 def _infer_kind(name: str, slot: Slot, usage: Usage) -> Kind:
     if usage.share(parse_time) >= 0.8:
         return "time"
@@ -89,14 +101,17 @@ def _infer_kind(name: str, slot: Slot, usage: Usage) -> Kind:
     if not usage.is_quoted:
         return "choice" if slot.values or (usage.counts and usage.novelty < 0.3) else "text"
     common = sum(count for _, count in usage.counts.most_common(_MOST_CHOICES)) / usage.counts.total()
-    is_name = "name" in word_keys(f"{name} {slot.description}")
-    return "choice" if common >= 0.97 and usage.novelty < 0.05 and not is_name else "text"
+    return "choice" if common >= 0.97 and usage.novelty < 0.05 and not holds_names(name, slot) else "text"
 
 
 def _infer_spelling(kind: Kind, slot: Slot, usage: Usage) -> Spelling:
     if kind in ("number", "time"):
         return "canonical" if label_style(kind, usage.values())[1] >= 0.95 else "typed"
-    return "typed" if kind == "text" and not slot.values and usage.verbatim >= 0.99 * usage.quoted else "canonical"
+    return (
+        "typed"
+        if kind == "text" and not slot.values and usage.verbatim >= 0.995 * usage.quoted
+        else "canonical"
+    )
 
 
 def complete_schema(declared: Schema, usage: dict[str, Usage]) -> Schema:
@@ -111,5 +126,7 @@ def complete_schema(declared: Schema, usage: dict[str, Usage]) -> Schema:
         listed = [value for value in [*slot.values, *slot.synonyms] if value != DONTCARE]
         values = {value_key(value): value for value in [*used.values(), *listed]}
         spelling = slot.spelling or _infer_spelling(kind, slot, used)
-        slots[name] = slot.model_copy(update={"kind": kind, "spelling": spelling, "values": [*values.values()]})
+        slots[name] = slot.model_copy(
+            update={"kind": kind, "spelling": spelling, "values": [*values.values()]}
+        )
     return Schema(slots=slots)

@@ -1,8 +1,6 @@
 """Load a corpus in any supported format, recognised by content."""
 
 import gc
-import io
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +9,7 @@ from types import ModuleType
 from dialogkit.corpus.corpus import Corpus
 from dialogkit.corpus.dialogue import Dialogue
 from dialogkit.corpus.download import RELEASES, release_path
-from dialogkit.corpus.files import Source, parse_records, read_records, reading
+from dialogkit.corpus.files import Source, parse_records, read_records, read_stdin, reading
 from dialogkit.corpus.formats import multiwoz, native, schema_guided, simmc, unified
 from dialogkit.corpus.schema import Schema
 from dialogkit.errors import DialogkitError, explain
@@ -56,11 +54,7 @@ def read_dialogues(file: str, labels: bool = False) -> Iterator[Dialogue]:
 
 
 def _standard_input(labels: bool) -> Iterator[Dialogue]:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict", newline=None)
-    with reading("standard input"):
-        for dialogue, _ in native.parse(parse_records(sys.stdin, "standard input"), labels):
-            yield dialogue
+    return (dialogue for dialogue, _ in native.parse(parse_records(read_stdin(), "standard input"), labels))
 
 
 def _dialogues(data: str, labels: bool) -> Iterator[Dialogue]:

@@ -1,12 +1,30 @@
-"""Numbers as people type them: digits in any language, words in English."""
+"""Numbers as people type them: in digits, or in English words."""
 
 import re
 from collections.abc import Iterator
 
-_ONES = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-).split()
+_ONES = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+]
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 SMALL_NUMBERS = {word: n for n, word in enumerate(_ONES)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1_000_000}
@@ -15,7 +33,7 @@ BELOW_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_ONES[1:10])}))?|{'|'
 _SCALED = rf"(?:{BELOW_100}|an?)(?: (?:{'|'.join(_SCALES)})\b)+"
 _IN_WORDS = rf"{_SCALED}(?: {_SCALED}){{0,3}}(?: (?:and )?{BELOW_100})?|{BELOW_100}"
 _IN_DIGITS = r"-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,9})?(?![.,:]?\d)"
-_NUMBER = re.compile(rf"(?<![a-z\d])(?<!\d[.,:])(?:{_IN_DIGITS}|{_IN_WORDS})", re.IGNORECASE)
+_NUMBER = re.compile(rf"(?<![a-z\d])(?<!\d[.,:])(?:{_IN_DIGITS}|{_IN_WORDS})", re.IGNORECASE | re.ASCII)
 
 
 def find_numbers(text: str) -> Iterator[tuple[int, int]]:

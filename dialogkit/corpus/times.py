@@ -8,14 +8,14 @@ from dialogkit.corpus.numbers import BELOW_100, in_words, parse_number
 _COUNT = rf"(?:\d{{1,2}}(?!\d)|{BELOW_100})"
 _PART_OF_DAY = r"(?:morning|afternoon|evening|night)\b"
 _TIME = re.compile(
-    rf"""(?<![a-z\d$£€])(?<!\d[.,:])(?:(?P<named>noon|midday|midnight)\b|
+    rf"""(?<![a-z\d$£€])(?<!\d[.,:])(?:(?:(?:12|twelve)\ )?(?P<named>noon|midday|midnight)\b|
     (?:(?P<before>{_PART_OF_DAY})\ )?
     (?:(?P<offset>half|quarter|{_COUNT})(?:\ minutes)?\ (?P<way>past|to)\ )?
     (?P<hour>{_COUNT})
     (?:[:.h](?P<minute>[0-5]\d)(?::00)?(?!\d)|\ (?P<said>(?=fif|twen|thir|forty){BELOW_100}))?
     (?P<oclock>\ ?o['’"\ ]?\ ?clock\b)?
     (?:\ ?(?P<half>[ap])(?:\.m\b\.?|m\b)|\ (?:in\ the\ |at\ |this\ |to)(?P<after>{_PART_OF_DAY}))?)""",
-    re.IGNORECASE | re.VERBOSE,
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _NOON = 12 * 60
 
@@ -34,7 +34,7 @@ def _readings(found: re.Match[str]) -> tuple[int, ...]:
         minute = shift if found["way"].lower() == "past" else -shift
     part = (found["half"] or found["before"] or found["after"] or "").lower()
     if hour > 12 or (not part and found["hour"].startswith("0")):
-        return (max(hour * 60 + minute, 0),)
+        return ((hour * 60 + minute) % (2 * _NOON),)
     early, late = ((hour % 12 * 60 + minute + half) % (2 * _NOON) for half in (0, _NOON))
     if part:
         return (early,) if part in ("a", "morning") or (part == "night" and hour % 12 < 4) else (late,)
@@ -53,7 +53,9 @@ def find_times(text: str) -> Iterator[tuple[int, int]]:
         if valid:
             yield found.span()
         # "10 to 11 pm" may be a range, so the part after the offset is a time too.
-        position = found.start("hour") if found["offset"] and (found["way"] == "to" or not valid) else found.end()
+        position = (
+            found.start("hour") if found["offset"] and (found["way"] == "to" or not valid) else found.end()
+        )
 
 
 def parse_time(text: str, bare: bool = False) -> tuple[int, ...]:

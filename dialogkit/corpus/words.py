@@ -10,7 +10,11 @@ from dialogkit.corpus.numbers import SMALL_NUMBERS
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
-_WORD = regex.compile(rf"\d+(?:[.,:]\d+)*|{_LETTERS}(?:['’]{_LETTERS})*[+#]*|\S\p{{M}}*", regex.V1)
+_POSSESSIVE = r"['’][sS]\b"
+_WORD = regex.compile(
+    rf"\d+(?:st|nd|rd|th)\b|\d+(?:[.,:]\d+)*|{_POSSESSIVE}|{_LETTERS}(?:(?!{_POSSESSIVE})['’]{_LETTERS})*[+#]*|\S\p{{M}}*",
+    regex.V1,
+)
 _NOISE = regex.compile(r"['’\u0300-\u036f]")
 _THOUSANDS_OR_ZERO_CENTS = regex.compile(r",(?=\d{3}\b)|\.0+$")
 _SAME_WORD = {"the": "", "&": "and"} | {word: f"{number}|" for word, number in SMALL_NUMBERS.items()}
@@ -19,7 +23,7 @@ _SAME_WORD = {"the": "", "&": "and"} | {word: f"{number}|" for word, number in S
 class Word(NamedTuple):
     start: int
     end: int
-    key: str  # empty for punctuation and "the"
+    key: str  # empty for punctuation, "'s" and "the"
 
 
 @lru_cache(maxsize=2**16)
@@ -27,12 +31,14 @@ def _word_key(word: str) -> str:
     key = _NOISE.sub("", unicodedata.normalize("NFKD", word.casefold()))
     if key in _SAME_WORD:
         return _SAME_WORD[key]
-    if not key[:1].isalnum():
+    if not word[0].isalnum() or not key:
         return ""
     if key[0].isdigit():
         return _THOUSANDS_OR_ZERO_CENTS.sub("", key) + "|"  # the bar keeps "1 5" from joining into "15"
-    if len(key) > 4 and key.endswith("ies"):
-        return key[:-3] + "y"
+    if key.endswith(("sses", "xes", "ches", "shes")):
+        return key[:-2]
+    if len(key) > 5 and key.endswith(("ies", "ie")):
+        return key.removesuffix("s")[:-2] + "y"
     return key[:-1] if len(key) > 3 and key.endswith("s") and not key.endswith("ss") else key
 
 

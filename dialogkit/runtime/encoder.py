@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from dialogkit.errors import DialogkitError
-from dialogkit.runtime.sequences import Tokens, as_tokens, pack, stack_padded
+from dialogkit.runtime.sequences import Tokens, as_tokens, pack
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -43,7 +43,9 @@ class Encoder(nn.Module):
     def description(self) -> str:
         return self.model.config.to_json_string()
 
-    def forward(self, tokens: Tensor, positions: Tensor | None = None, owners: Tensor | None = None) -> Tensor:
+    def forward(
+        self, tokens: Tensor, positions: Tensor | None = None, owners: Tensor | None = None
+    ) -> Tensor:
         embedded = self.model.get_input_embeddings()(tokens[..., 0])
         if len(self.marks):
             embedded = embedded + tokens[..., 2:].float() @ self.marks
@@ -61,12 +63,6 @@ class Encoder(nn.Module):
         if self._can_pack is None:
             self._can_pack = self._packing_is_exact(sequences[0][:8])
         return self._read(sequences, self._can_pack)
-
-    def mean_vectors(self, sequences: Sequence[Tokens]) -> Tensor:
-        table, places = self.read_packed(sequences)
-        rows = torch.as_tensor(stack_padded(places, fill=-1), device=table.device)
-        present = (rows >= 0).unsqueeze(-1)
-        return (take(table, rows) * present).sum(1) / present.sum(1)
 
     @torch.no_grad()
     def describe(self, tokenizer: Tokenizer, texts: Sequence[str], first_token: bool = False) -> Tensor:
@@ -92,7 +88,9 @@ class Encoder(nn.Module):
         self.eval()
         try:
             with torch.autocast(self.marks.device.type, enabled=False):
-                (shared, here), (alone, there) = (self._read([sample[::-1], sample], s) for s in (True, False))
+                (shared, here), (alone, there) = (
+                    self._read([sample[::-1], sample], s) for s in (True, False)
+                )
             return torch.allclose(shared[here[1]], alone[there[1]], atol=1e-2)
         except (RuntimeError, ValueError, TypeError, IndexError):
             return False
@@ -113,7 +111,9 @@ def load_pretrained(name: str, marks: int = 0) -> tuple[Encoder, Tokenizer]:
     """A model from the Hugging Face hub or a local folder, with its tokenizer."""
     try:
         model = transformers.AutoModel.from_pretrained(name, **_LOADING)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            name, trust_remote_code=False
+        ).backend_tokenizer
     except Exception as error:  # the hub client raises many kinds, none of them a bug of ours
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise DialogkitError(

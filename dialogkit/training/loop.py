@@ -21,7 +21,6 @@ from dialogkit.training.settings import Settings
 
 _SAVE_EVERY_SECONDS = 60
 _AVERAGE_EVERY_STEPS = 4
-_MOST_EVALUATIONS = 8
 
 
 class Task:
@@ -31,6 +30,7 @@ class Task:
     examples: Sequence[Any]
     default_epochs: int
     score_name: str
+    most_evaluations = 6
 
     def loss(self, examples: list[Any], random: np.random.Generator) -> Tensor:
         raise NotImplementedError
@@ -38,6 +38,10 @@ class Task:
     def dev_score(self) -> float:
         """Higher is better."""
         raise NotImplementedError
+
+    def files(self) -> dict[str, Any]:
+        """What the model needs besides its network and tokenizer: data by file name."""
+        return {}
 
 
 class Trainer:
@@ -63,7 +67,7 @@ class Trainer:
 
     def run(self, label: str = "Training") -> None:
         self._resume()
-        evaluate_every = self.per_epoch * math.ceil(self.steps / self.per_epoch / _MOST_EVALUATIONS)
+        evaluate_every = self.per_epoch * math.ceil(self.steps / self.per_epoch / self.task.most_evaluations)
         saved_at = time.monotonic()
         with _deferred_interrupt() as interrupted:
             while self.step < self.steps:
@@ -76,7 +80,9 @@ class Trainer:
                     self._save()
                     saved_at = time.monotonic()
                 if interrupted:
-                    progress.log.info(f"Stopped at step {self.step:,}. Run the same command to go on from there.")
+                    progress.log.info(
+                        f"Stopped at step {self.step:,}. Run the same command to go on from there."
+                    )
                     raise KeyboardInterrupt
         progress.report(label, self.steps, self.steps)
         _assign(self.weights, self.best)
@@ -96,7 +102,9 @@ class Trainer:
             loss.backward()
         self.processes.average_gradients(self.weights)
         if not torch.isfinite(nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=True)):
-            raise DialogkitError(f"Training diverged at step {self.step}. Lower learning_rate in a --config file.")
+            raise DialogkitError(
+                f"Training diverged at step {self.step}. Lower learning_rate in a --config file."
+            )
         self.step += 1
         warmup = max(settings.warmup * self.steps, 1)
         falling = (self.steps + 1 - self.step) / (self.steps + 1 - warmup) if settings.decay else 1
@@ -154,7 +162,9 @@ def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
         if weight.requires_grad and weight.numel():
             peak = settings.encoder_learning_rate if weight in pretrained else settings.learning_rate
             groups.setdefault((peak, settings.weight_decay if weight.dim() > 1 else 0), []).append(weight)
-    described = [{"params": weights, "peak": peak, "weight_decay": decay} for (peak, decay), weights in groups.items()]
+    described = [
+        {"params": weights, "peak": peak, "weight_decay": decay} for (peak, decay), weights in groups.items()
+    ]
     return torch.optim.AdamW(described, betas=(0.9, 0.98), fused=True)
 
 

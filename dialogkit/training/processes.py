@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -45,10 +46,21 @@ class Processes:
             distributed.broadcast_object_list(box, source)
         return box[0]
 
+    def copy_to_leader(self, folder: Path, source: int, destination: Path) -> None:
+        """Copy the files of a folder on process `source`, which may be on another machine."""
+        own = {file.name: file.read_bytes() for file in folder.iterdir()} if self.rank == source else None
+        files = self.share(own, source)
+        if self.leads:
+            destination.mkdir(parents=True)
+            for name, content in files.items():
+                (destination / name).write_bytes(content)
+
     def average_gradients(self, weights: Sequence[Tensor]) -> None:
         if self.count == 1:
             return
         flat = torch.cat([(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights])
         distributed.all_reduce(flat)
-        for weight, part in zip(weights, (flat / self.count).split([w.numel() for w in weights]), strict=True):
+        for weight, part in zip(
+            weights, (flat / self.count).split([w.numel() for w in weights]), strict=True
+        ):
             weight.grad = part.view_as(weight)

@@ -56,7 +56,7 @@ def clean_label(slot: str, label: str) -> list[str]:
         if value == "free" and slot in ("hotel-parking", "hotel-internet"):
             value = "yes"
         elif slot.endswith(("time", "leaveat", "arriveby")) and (times := parse_time(value)):
-            value = TIME_STYLES[0](times[0] % (24 * 60))
+            value = TIME_STYLES[0](times[0])
         if value not in _NO_VALUE:
             values.append(_RESPELT.get(value, value))
     return values

@@ -1,0 +1,3 @@
+from dialogkit.cli.main import main
+
+main()

@@ -1,0 +1,14 @@
+# The members of the CE-BST ensemble. Use with: dialogkit ensemble DATA --members 10 --sample 7500
+loss: label-smoothing
+arch: sumbt
+encoder: google-bert/bert-base-uncased
+epochs: 100
+learning_rate: 5.0e-5
+encoder_learning_rate: 5.0e-5
+train_embeddings: true
+warmup: 0.1
+width: 300
+dropout: 0.3
+encoder_dropout: 0.1
+smoothing: 0.05
+prior_weight: 0.003

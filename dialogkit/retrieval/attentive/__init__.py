@@ -1,0 +1,1 @@
+"""The multi-attentive transformer of Senese et al. 2020."""

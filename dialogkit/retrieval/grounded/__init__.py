@@ -1,0 +1,1 @@
+"""The default retriever: a bi-encoder with grounding features."""

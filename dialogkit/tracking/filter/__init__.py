@@ -1,0 +1,1 @@
+"""The default tracker: a neural belief filter."""

@@ -1,0 +1,164 @@
+"""Augmentation: users who correct or withdraw what they said, which labelled corpora rarely show."""
+
+import re
+
+import numpy as np
+
+from dialogkit.corpus.dialogue import State
+from dialogkit.corpus.values import DONTCARE, value_key
+from dialogkit.tracking.lessons import Lesson
+from dialogkit.tracking.swapping import Swapper, pick
+
+_OPENERS = (
+    *(
+        "",
+        "",
+        "",
+        "no, ",
+        "no ",
+        "actually, ",
+        "actually ",
+        "sorry, ",
+        "wait, ",
+        "oh, ",
+        "hmm, ",
+        "oops, ",
+        "hang on, ",
+    ),
+    *(
+        "on second thought, ",
+        "I changed my mind, ",
+        "my mistake. ",
+        "you know what, ",
+        "plans have changed. ",
+    ),
+)
+_CLOSERS = ("", "", ".", ".", ", please.", " please", ", thanks.", "!")
+_CORRECTIONS = (
+    *("make that {new}", "make it {new}", "I meant {new}", "{new} instead", "let's do {new} instead"),
+    *(
+        "change that to {new}",
+        "switch to {new}",
+        "not {old}, {new}",
+        "{new}, not {old}",
+        "I'd rather have {new}",
+    ),
+    *("{new} would be better", "can we do {new} rather than {old}", "instead of {old}, go with {new}"),
+    *(
+        "scratch that, {new}",
+        "forget {old}, I want {new}",
+        "{old} won't work, so {new}",
+        "it should be {new}",
+    ),
+    *("I said {old} but I need {new}", "swap {old} for {new}", "cancel that and try {new}"),
+)
+_NAMED_CORRECTIONS = (
+    *("change the {slot} to {new}", "the {slot} should be {new}", "make the {slot} {new}"),
+    *("for the {slot}, {new} instead", "can you move the {slot} from {old} to {new}"),
+)
+_RETRACTIONS = (
+    *("forget the {it}", "forget about the {it}", "forget what I said about the {it}", "never mind the {it}"),
+    *(
+        "drop the {it}",
+        "remove the {it}",
+        "cancel the {it}",
+        "scratch the {it}",
+        "scrap the {it}",
+        "clear the {it}",
+    ),
+    *("take the {it} off", "leave out the {it}", "ignore the {it} I gave you", "I take back the {it}"),
+    *("skip the {it} for now", "delete the {it}", "disregard the {it}", "leave the {it} blank"),
+    *(
+        "I'm not sure about the {it} any more, take it out",
+        "undo the {it}",
+        "pretend I never mentioned the {it}",
+    ),
+)
+_CONFIRMATIONS = (
+    *(
+        "don't forget the {it}",
+        "keep the {it}",
+        "do not change the {it}",
+        "the {it} is right",
+        "remember the {it}",
+    ),
+    *("leave the {it} as it is", "don't remove the {it}", "the {it} stays", "I still want the {it}"),
+    *("never mind, the {it} is fine", "don't cancel the {it}", "stick with the {it}"),
+)
+_VALUE_CONFIRMATIONS = (
+    "{old} is right",
+    "{old}, not {new}",
+    "keep {old}",
+    "I do mean {old}",
+    "not {new}, stay with {old}",
+)
+_ACKNOWLEDGEMENTS = (
+    "Okay.",
+    "Done. Anything else?",
+    "Noted.",
+    "Sure, I have updated that.",
+    "Got it. What else?",
+)
+_SMALL_TALK = ("Thanks.", "Great, thank you!", "That's all for now.", "Okay.", "What do you have?")
+
+
+def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -> Lesson:
+    """The lesson up to some turn, then a correction, a retraction, or something that only sounds like one."""
+    filled = [turn for turn, state in enumerate(lesson.states) if state]
+    if not filled:
+        return lesson
+    cut = pick(random, filled) + 1
+    state: State = dict(lesson.states[cut - 1] or {})
+    before = (lesson.states[cut - 2] if cut > 1 else None) or {}
+    recent = [name for name in state if state[name] != before.get(name)]
+    name = pick(random, recent if recent and random.random() < 0.6 else list(state))
+    old = state[name][0]
+    sayable = name in swapper.quoted and old != DONTCARE
+    label, new = swapper.draw(name, random) if sayable else (old, old)
+    slot = _words_for(name, swapper, state, random)
+    own_value = sayable and [values[0] for values in state.values()].count(old) == 1
+    it = pick(random, [slot, slot, f"{old} {slot}", old]) if own_value else slot
+    kind = random.random()
+    if kind < 0.4 and value_key(label) != value_key(old):
+        rivals = [other for other in state if other != name and _could_hold(swapper, other, name)]
+        template = pick(
+            random, _NAMED_CORRECTIONS if rivals and recent != [name] else _CORRECTIONS + _NAMED_CORRECTIONS
+        )
+        state[name] = (label,)
+    elif kind < 0.8:
+        template = pick(random, _RETRACTIONS)
+        del state[name]
+    else:
+        differs = value_key(label) != value_key(old)
+        template = pick(random, _CONFIRMATIONS + (_VALUE_CONFIRMATIONS if differs else ()))
+    user = (
+        pick(random, _OPENERS) + template.format(old=old, new=new, slot=slot, it=it) + pick(random, _CLOSERS)
+    )
+    replied = cut < len(lesson.exchanges) and random.random() < 0.7
+    added = [
+        (lesson.exchanges[cut][0] if replied else pick(random, _ACKNOWLEDGEMENTS), user[0].upper() + user[1:])
+    ]
+    if random.random() < 0.5:
+        added.append((pick(random, _ACKNOWLEDGEMENTS), pick(random, _SMALL_TALK)))
+    return Lesson(
+        lesson.exchanges[:cut] + added,
+        lesson.states[:cut] + [state] * len(added),
+        lesson.soft[:cut] + [None] * len(added),
+    )
+
+
+def _could_hold(swapper: Swapper, name: str, like: str) -> bool:
+    one, other = swapper.slots[name], swapper.slots[like]
+    return one.kind == other.kind and (
+        one.kind in ("number", "time") or not set(one.values).isdisjoint(other.values)
+    )
+
+
+def _words_for(name: str, swapper: Swapper, state: State, random: np.random.Generator) -> str:
+    """What a user might call a slot, leaving out its domain only where that is unambiguous."""
+    words = re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [name]
+    described = swapper.slots[name].description.lower().removeprefix("the ").split()
+    words = described if 0 < len(described) <= 5 and random.random() < 0.6 else words
+    short = words[random.integers(len(words)) :]
+    others = (f"{other} {swapper.slots[other].description}".lower() for other in state if other != name)
+    return " ".join(words if any(all(word in text for word in short) for text in others) else short)

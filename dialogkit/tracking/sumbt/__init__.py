@@ -1,0 +1,1 @@
+"""SUMBT, the tracker of the CE-BST paper."""

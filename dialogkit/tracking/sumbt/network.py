@@ -1,0 +1,57 @@
+"""SUMBT (Lee et al. 2019): slots query the turn, a GRU follows them, and values are scored by distance."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from dialogkit.corpus.schema import Schema
+from dialogkit.runtime.encoder import Encoder
+from dialogkit.runtime.network import Network
+from dialogkit.tracking.sumbt.member import closed_values
+
+_HEADS = 4
+
+
+class SumbtNetwork(Network):
+    """`slot_texts` and `value_texts` are the [CLS] vectors of a frozen copy of the encoder."""
+
+    slot_texts: Tensor
+    value_texts: Tensor
+    listed: Tensor  # [slots, values]
+
+    def __init__(self, encoder: Encoder, schema: Schema, width: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.register_buffer("listed", torch.as_tensor(closed_values(schema)[1]), persistent=False)
+        self.register_buffer("slot_texts", torch.zeros(self.listed.shape[0], encoder.width))
+        self.register_buffer("value_texts", torch.zeros(self.listed.shape[1], encoder.width))
+        self.attention = nn.MultiheadAttention(encoder.width, _HEADS, batch_first=True)
+        self.initial = nn.Sequential(nn.Linear(encoder.width, width), nn.ReLU())
+        self.gru = nn.GRUCell(encoder.width, width)
+        self.output = nn.Sequential(
+            nn.Dropout(0), nn.Linear(width, encoder.width), nn.LayerNorm(encoder.width)
+        )
+
+    def logits(
+        self, tokens: Tensor, present: Tensor, hidden: Tensor, is_first: Tensor, sizes: Sequence[int]
+    ) -> tuple[Tensor, Tensor]:
+        """For turns ordered by turn and then dialogue, where `sizes` counts the dialogues that have each turn."""
+        queries = self.slot_texts.expand(len(tokens), -1, -1)
+        attended = self.attention(queries, tokens, tokens, key_padding_mask=present == 0)[0].float()
+        hidden = torch.where(is_first[:, None, None], self.initial(attended[: sizes[0]]).float(), hidden)
+        history = []
+        with torch.autocast(tokens.device.type, enabled=False):
+            for turn in attended.split(list(sizes)):
+                hidden = self.gru(turn.flatten(0, 1), hidden[: len(turn)].flatten(0, 1)).unflatten(
+                    0, turn.shape[:2]
+                )
+                history.append(hidden)
+            vectors = self.output(torch.cat(history))
+            distances = torch.cdist(vectors.flatten(0, 1), self.value_texts).unflatten(0, vectors.shape[:2])
+        return (-distances).masked_fill(~self.listed, -1e4), hidden
+
+    def step(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        tokens, present, hidden, is_first = inputs
+        logits, hidden = self.logits(tokens, present, hidden, is_first, [len(tokens)])
+        return logits.softmax(-1), hidden

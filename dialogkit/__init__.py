@@ -4,16 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dialogkit.api import (
-        calibrate,
-        distill,
-        ensemble,
-        evaluate,
-        extend,
-        load,
-        train_retriever,
-        train_tracker,
-    )
+    from dialogkit.api import calibrate, distill, ensemble, evaluate, extend, load, train_retriever, train_tracker
     from dialogkit.corpus.load import load_corpus
     from dialogkit.errors import DialogkitError
     from dialogkit.retrieval.retriever import Ranking, Retriever

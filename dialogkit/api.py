@@ -55,9 +55,7 @@ def train_tracker(
     data: Data = "example", *, name: str = "tracker", config: Reference | None = None, **settings: Any
 ) -> Tracker:
     """Train a belief tracker, calibrate it on dev and register it. `settings` override `config`."""
-    return Tracker(
-        _registered(_plan(data, name, TrackerSettings.resolve(config, **settings)).train_and_register(name))
-    )
+    return Tracker(_registered(_plan(data, name, TrackerSettings.resolve(config, **settings)).train_and_register(name)))
 
 
 def ensemble(
@@ -112,9 +110,7 @@ def calibrate(
     return recalibrate(_tracker(model), data, method, risk, samples, name)[0]
 
 
-def extend(
-    model: Reference | Tracker, schema: Reference | Mapping[str, Any], *, name: str | None = None
-) -> Tracker:
+def extend(model: Reference | Tracker, schema: Reference | Mapping[str, Any], *, name: str | None = None) -> Tracker:
     """Register a new version of a tracker that also knows the values and synonyms in `schema`, a file or its data."""
     from dialogkit.tracking.extend import extend_tracker
 
@@ -172,11 +168,7 @@ def evaluate(
     else:
         from dialogkit.retrieval.evaluate import evaluate_retriever, without_items
 
-        if (
-            use_items
-            and corpus.catalogue
-            and (opened.folder is None or opened.folder.config.settings["use_items"])
-        ):
+        if use_items and corpus.catalogue and (opened.folder is None or opened.folder.config.settings["use_items"]):
             opened = opened.with_items(corpus.catalogue)
         elif not use_items or not opened.scorer.catalogue:
             dialogues = without_items(dialogues)

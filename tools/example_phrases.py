@@ -242,9 +242,7 @@ POLICIES = {
     "You can return anything within 30 days.": [
         "[can I return it|what's your returns policy|what if it doesn't fit|do you give refunds]?"
     ],
-    "We take cards and cash at pickup.": [
-        "[how do I pay|do you take cards|can I pay in cash|do I pay now or later]?"
-    ],
+    "We take cards and cash at pickup.": ["[how do I pay|do you take cards|can I pay in cash|do I pay now or later]?"],
     "We don't deliver, but pickup is free.": [
         "[do you deliver|can you post it to me|is there home delivery|how much is shipping]?"
     ],

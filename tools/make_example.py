@@ -152,8 +152,7 @@ class Conversation:
         fitting = [
             item
             for item in self.items
-            if item["product"] == self.state.get("product")
-            and self.state.get("size", "medium") in item["sizes"]
+            if item["product"] == self.state.get("product") and self.state.get("size", "medium") in item["sizes"]
         ]
         if not fitting or self.item in fitting:
             return False
@@ -354,9 +353,7 @@ def schema_lines() -> Iterable[str]:
             yield f"    values: [{', '.join(values)}]"
         if slot in phrases.SYNONYMS:
             yield "    synonyms:"
-            yield from (
-                f"      {value}: [{', '.join(also)}]" for value, also in phrases.SYNONYMS[slot].items()
-            )
+            yield from (f"      {value}: [{', '.join(also)}]" for value, also in phrases.SYNONYMS[slot].items())
 
 
 def pool_lines(items: list[Row]) -> Iterable[str]:

@@ -33,9 +33,7 @@ def _log_losses(p: np.ndarray, right: np.ndarray) -> np.ndarray:
     return -np.log(np.maximum(np.where(right, p, 1 - p), 1e-12))
 
 
-def fit_map(
-    name: str, columns: Sequence[int], features: np.ndarray, right: np.ndarray, units: int
-) -> ConfidenceMap:
+def fit_map(name: str, columns: Sequence[int], features: np.ndarray, right: np.ndarray, units: int) -> ConfidenceMap:
     """Logistic regression on some `columns`, shrunk to the identity as befits `units` independent dialogues."""
     if not columns:
         return ConfidenceMap(name=name)
@@ -72,7 +70,5 @@ def choose_map(
             p[out] = fit_map(name, columns, features[~out], right[~out], units)(features[out])
         losses[name] = np.bincount(groups, _log_losses(p, right))
     best = min(losses.values(), key=np.sum)
-    name = next(
-        name for name, own in losses.items() if (own - best).mean() <= (own - best).std() / np.sqrt(units)
-    )
+    name = next(name for name, own in losses.items() if (own - best).mean() <= (own - best).std() / np.sqrt(units))
     return fit_map(name, candidates[name], features, right, units), held_out[name]

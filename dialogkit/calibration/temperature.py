@@ -26,9 +26,7 @@ class Distributions:
     def losses(self, temperature: float) -> np.ndarray:
         """Each row's negative log-likelihood."""
         weights = np.exp(self._logits / np.float32(temperature))
-        on_gold, total = (
-            np.add.reduceat(w, self._starts, dtype=np.float64) for w in (weights * self._right, weights)
-        )
+        on_gold, total = (np.add.reduceat(w, self._starts, dtype=np.float64) for w in (weights * self._right, weights))
         return -np.log(np.maximum(on_gold / total, 1e-30))
 
     def best_temperature(self) -> float:

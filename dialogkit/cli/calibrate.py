@@ -12,9 +12,7 @@ def calibrate(
     data: o.OwnData = None,
     model: o.Model = "tracker",
     method: Annotated[str, Option(help="auto, temperature, dropout or none.")] = "auto",
-    risk: Annotated[
-        float | None, Option(help="The largest share of accepted values that may be wrong.")
-    ] = None,
+    risk: Annotated[float | None, Option(help="The largest share of accepted values that may be wrong.")] = None,
     samples: Annotated[int, Option(help="How many dropout samples to average.")] = 35,
     name: o.NewName = None,
     as_json: o.Json = False,

@@ -79,9 +79,7 @@ def chat(
 
     conversation = _Chat(*open_models(model, retriever, pool, items))
     if not (conversation.tracker or conversation.pool):
-        raise DialogkitError(
-            "There is no tracker to chat with. Train one, or give --pool FILE to rank replies."
-        )
+        raise DialogkitError("There is no tracker to chat with. Train one, or give --pool FILE to rank replies.")
     conversation.focus(item)
     note(_HELP)
     lines = read_stdin()
@@ -93,8 +91,6 @@ def chat(
             return
         try:
             if line:
-                conversation.command(name, argument.strip()) if line.startswith("/") else conversation.hear(
-                    line
-                )
+                conversation.command(name, argument.strip()) if line.startswith("/") else conversation.hear(line)
         except DialogkitError as error:
             note(f"Error: {error}")

@@ -11,10 +11,7 @@ app = typer.Typer(help="Download, check and convert corpora.", no_args_is_help=T
 
 _Data = Annotated[str, typer.Argument(help="A folder, zip or file, `example`, or a downloaded data set.")]
 _SHOWN = 5
-_FINDINGS = {
-    "unmentioned": "Labels never mentioned in their dialogue",
-    "unseen": "Dev and test labels unseen in train",
-}
+_FINDINGS = {"unmentioned": "Labels never mentioned in their dialogue", "unseen": "Dev and test labels unseen in train"}
 
 
 @app.command()
@@ -59,9 +56,7 @@ def _show(report: dict[str, Any]) -> None:
         print_table("Rare slots", ["slot", "training dialogues"], rare.items())
     for key, title in _FINDINGS.items():
         if report[key]:
-            rows = (
-                [f["slot"], f"{f['count']} of {f['of']}", _example(f["examples"][0])] for f in report[key]
-            )
+            rows = ([f["slot"], f"{f['count']} of {f['of']}", _example(f["examples"][0])] for f in report[key])
             print_table(title, ["slot", "labels", "example"], rows)
     if groups := report["duplicates"]:
         rows = ([", ".join(f"{d['split']} {d['dialogue']}" for d in g[:_SHOWN])] for g in groups[:_SHOWN])

@@ -13,18 +13,14 @@ from dialogkit.errors import DialogkitError
 def evaluate(
     data: o.OwnData = None,
     model: Annotated[str | None, Option(help="A tracker (default: tracker) or a retriever.")] = None,
-    predictions: Annotated[
-        Path | None, Option(help="Score this file of some tracker's output instead.")
-    ] = None,
+    predictions: Annotated[Path | None, Option(help="Score this file of some tracker's output instead.")] = None,
     split: Annotated[str, Option(help="The split to score.")] = "test",
     report: Annotated[Path | None, Option(help="Write a self-contained HTML report.")] = None,
     plot: Annotated[Path | None, Option(help="Write the reliability diagram, as .png or .svg.")] = None,
     submission: Annotated[Path | None, Option(help="Write a retriever's scores in DSTC9's format.")] = None,
     item: o.UseItems = None,
     grounding: o.Grounding = None,
-    untrained: Annotated[
-        bool, Option("--untrained", help="Score the pretrained encoder as a retriever.")
-    ] = False,
+    untrained: Annotated[bool, Option("--untrained", help="Score the pretrained encoder as a retriever.")] = False,
     as_json: o.Json = False,
 ) -> None:
     """Score a tracker, a retriever or someone else's predictions."""
@@ -63,13 +59,9 @@ def _show(result: dict[str, Any]) -> None:
     from dialogkit.reports.terminal import reliability_rows
 
     print_table(
-        headline(result),
-        ["Metric", "Score", "95% interval"],
-        score_rows(result["scores"], result["intervals"]),
+        headline(result), ["Metric", "Score", "95% interval"], score_rows(result["scores"], result["intervals"])
     )
     if "reliability" in result:
-        print_table(
-            "Reliability", ["Bin", "Turns", "Confidence", "Accuracy"], reliability_rows(result["reliability"])
-        )
+        print_table("Reliability", ["Bin", "Turns", "Confidence", "Accuracy"], reliability_rows(result["reliability"]))
     if "slots" in result:
         print_table("", SLOT_HEADERS, slot_rows(result["slots"]))

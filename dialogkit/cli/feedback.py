@@ -58,11 +58,7 @@ class Feedback(logging.Handler):
 
             columns = (TextColumn(self._task, markup=False), BarColumn(), TextColumn("{task.description}"))
             self._bar = Progress(
-                *columns,
-                console=Console(stderr=True),
-                transient=True,
-                redirect_stdout=False,
-                refresh_per_second=2,
+                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=2
             )
             self._bar.add_task(status, total=total)
             self._bar.start()

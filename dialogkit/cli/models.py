@@ -21,13 +21,7 @@ def _summary(name: str, version: int) -> dict[str, Any]:
     except DialogkitError as error:
         return {"name": name, "version": version, "error": str(error)}
     about = folder.config.model_dump(include={"task", "members", "data", "dev"})
-    return {
-        "name": name,
-        "version": version,
-        "arch": folder.config.settings["arch"],
-        **about,
-        "path": str(folder.path),
-    }
+    return {"name": name, "version": version, "arch": folder.config.settings["arch"], **about, "path": str(folder.path)}
 
 
 @app.command("list")

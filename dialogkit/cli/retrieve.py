@@ -21,9 +21,7 @@ def open_retriever(model: str | None, items: Path | None, grounding: bool | None
     from dialogkit.retrieval.retriever import Retriever
 
     if model is None and not versions("retriever"):
-        note(
-            "No retriever is trained, so this uses the pretrained encoder. `dialogkit train-retriever` does better."
-        )
+        note("No retriever is trained, so this uses the pretrained encoder. `dialogkit train-retriever` does better.")
         retriever = Retriever.pretrained()
     else:
         retriever = Retriever.open(open_model(model or "retriever", "retriever"), grounding)
@@ -38,19 +36,13 @@ def show_ranking(ranking: "Ranking") -> None:
 
 
 def retrieve(
-    text: Annotated[
-        str | None, Argument(help="The request. Without it, each line of standard input is one.")
-    ] = None,
+    text: Annotated[str | None, Argument(help="The request. Without it, each line of standard input is one.")] = None,
     pool: o.Pool = None,
-    input_: Annotated[
-        str | None, Option("--input", help="Rank for these dialogues; - is standard input.")
-    ] = None,
+    input_: Annotated[str | None, Option("--input", help="Rank for these dialogues; - is standard input.")] = None,
     model: o.Retriever = None,
     items: o.Items = None,
     item: o.Item = None,
-    history: Annotated[
-        list[str] | None, Option(help="An earlier utterance; repeat it, oldest first.")
-    ] = None,
+    history: Annotated[list[str] | None, Option(help="An earlier utterance; repeat it, oldest first.")] = None,
     top: Annotated[int, Option(min=1, help="How many replies to give.")] = 5,
     grounding: o.Grounding = None,
     as_json: o.Json = False,
@@ -60,9 +52,7 @@ def retrieve(
     from dialogkit.corpus.pools import read_pool
 
     if input_ is not None and (text is not None or item or history):
-        raise DialogkitError(
-            "With --input, requests, items and history come from the dialogues. Leave the others out."
-        )
+        raise DialogkitError("With --input, requests, items and history come from the dialogues. Leave the others out.")
     if input_ is None and pool is None:
         raise DialogkitError("Give the replies to rank with --pool FILE.")
     replies = read_pool(pool) if pool else None
@@ -77,15 +67,11 @@ def retrieve(
 
     if input_ is not None:
         ranked = False
-        for ranking in (
-            r for batch in batches(input_) for r in retriever.rank_dialogues(batch, encoded, top)
-        ):
+        for ranking in (r for batch in batches(input_) for r in retriever.rank_dialogues(batch, encoded, top)):
             emit(ranking, f"{ranking.dialogue}, turn {ranking.turn}")
             ranked = True
         if not ranked and pool is None:
-            raise DialogkitError(
-                f"{input_}: no turn has `candidates`. Give the replies to rank with --pool FILE."
-            )
+            raise DialogkitError(f"{input_}: no turn has `candidates`. Give the replies to rank with --pool FILE.")
     elif encoded:
         for request in filter(None, map(str.strip, read_stdin())) if text is None else [text]:
             emit(retriever.rank(request, encoded, history=history or [], item=item, top=top), request)

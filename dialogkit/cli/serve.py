@@ -27,20 +27,12 @@ def serve(
 
         from dialogkit.serving.app import create_app
     except ModuleNotFoundError as error:
-        raise DialogkitError(
-            'The server needs the `serve` extra. In the clone, run: pip install ".[serve]"'
-        ) from error
-    app = create_app(
-        *open_models(model, retriever, pool, items), local_only=host in ("127.0.0.1", "::1", "localhost")
-    )
+        raise DialogkitError('The server needs the `serve` extra. In the clone, run: pip install ".[serve]"') from error
+    app = create_app(*open_models(model, retriever, pool, items), local_only=host in ("127.0.0.1", "::1", "localhost"))
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise DialogkitError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    note(
-        f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}, described at /docs."
-    )
+    note(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}, described at /docs.")
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -21,12 +21,8 @@ def track(
     file: Annotated[str, Argument(help="Dialogues in any supported format; - is standard input.")],
     model: o.Model = "tracker",
     states: Annotated[int, Option(min=0, max=1000, help="Also give this many likeliest whole states.")] = 0,
-    plot: Annotated[
-        Path | None, Option(help="Draw each turn's beliefs: out.png gives out-DIALOGUE-TURN.png.")
-    ] = None,
-    slot: Annotated[
-        list[str] | None, Option(help="A slot to draw. By default, those that may have a value.")
-    ] = None,
+    plot: Annotated[Path | None, Option(help="Draw each turn's beliefs: out.png gives out-DIALOGUE-TURN.png.")] = None,
+    slot: Annotated[list[str] | None, Option(help="A slot to draw. By default, those that may have a value.")] = None,
     as_json: o.Json = False,
 ) -> None:
     """Print the beliefs after each turn."""

@@ -17,9 +17,7 @@ def _show(folder: "ModelFolder | None", as_json: bool) -> None:
     assert folder is not None
     if as_json:
         return print_json({"model": folder.name, "path": str(folder.path), "dev": folder.config.dev})
-    print_table(
-        f"{folder.name} on dev", ["Metric", "Score"], [row[:2] for row in score_rows(folder.config.dev)]
-    )
+    print_table(f"{folder.name} on dev", ["Metric", "Score"], [row[:2] for row in score_rows(folder.config.dev)])
     say(f"Saved in {folder.path}")
 
 
@@ -40,19 +38,14 @@ def train_bst(
     from dialogkit import api
 
     settings = {"arch": arch, "loss": loss, "encoder": encoder, "epochs": epochs, "seed": seed}
-    _show(
-        api.train_tracker(data, name=name, config=config, ontology=ontology, init=init, **settings).folder,
-        as_json,
-    )
+    _show(api.train_tracker(data, name=name, config=config, ontology=ontology, init=init, **settings).folder, as_json)
 
 
 def ensemble(
     data: o.Data = "example",
     name: o.Name = "tracker",
     members: Annotated[int, Option(help="How many trackers to train.")] = 10,
-    sample: Annotated[
-        int | None, Option(help="Dialogues for each member. By default 89%, the paper's share.")
-    ] = None,
+    sample: Annotated[int | None, Option(help="Dialogues for each member. By default 89%, the paper's share.")] = None,
     replace: Annotated[bool, Option("--replace", help="Sample with replacement.")] = False,
     arch: o.TrackerArch = None,
     loss: o.Loss = None,
@@ -69,14 +62,7 @@ def ensemble(
 
     settings = {"arch": arch, "loss": loss, "encoder": encoder, "epochs": epochs, "seed": seed, "init": init}
     tracker = api.ensemble(
-        data,
-        name=name,
-        members=members,
-        sample=sample,
-        replace=replace,
-        config=config,
-        ontology=ontology,
-        **settings,
+        data, name=name, members=members, sample=sample, replace=replace, config=config, ontology=ontology, **settings
     )
     _show(tracker.folder, as_json)
 
@@ -95,9 +81,7 @@ def distill(
     """Train one tracker that imitates an ensemble."""
     from dialogkit import api
 
-    tracker = api.distill(
-        model, data, name=name, config=config, arch=arch, encoder=encoder, epochs=epochs, seed=seed
-    )
+    tracker = api.distill(model, data, name=name, config=config, arch=arch, encoder=encoder, epochs=epochs, seed=seed)
     _show(tracker.folder, as_json)
 
 

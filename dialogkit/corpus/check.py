@@ -72,9 +72,7 @@ def _finding(split: str, dialogue: Dialogue, turn: int, values: tuple[str, ...])
 def _unmentioned(corpus: Corpus, schema: Schema) -> Iterator[tuple[str, Finding | None]]:
     for split, dialogues in corpus.splits.items():
         for dialogue in dialogues:
-            changes = [
-                change for change in dialogue.changes() if _IMPLIED.isdisjoint(map(value_key, change[2]))
-            ]
+            changes = [change for change in dialogue.changes() if _IMPLIED.isdisjoint(map(value_key, change[2]))]
             text = " / ".join(" / ".join(exchange) for exchange in dialogue.exchanges()) if changes else ""
             loose = "".join(word.key for word in split_words(text))
             for turn, name, values, _ in changes:
@@ -83,9 +81,7 @@ def _unmentioned(corpus: Corpus, schema: Schema) -> Iterator[tuple[str, Finding 
 
 
 def _is_said(slot: Slot, value: str, text: str, loose: str) -> bool:
-    synonyms = [
-        s for key, others in slot.synonyms.items() if value_key(key) == value_key(value) for s in others
-    ]
+    synonyms = [s for key, others in slot.synonyms.items() if value_key(key) == value_key(value) for s in others]
     if any(loose_key(phrase) in loose for phrase in [value, *synonyms, *said_in_full(value)]):
         return True
     if slot.kind not in ("number", "time") or (amount := parse_quantity(slot.kind, value)) is None:

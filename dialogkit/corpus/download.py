@@ -24,9 +24,7 @@ _SIMMC_FILES = {
     "metadata": "56831bbdc79ccc351ed6231b6ead64c9788c925a036131b7caab00e688285207",
     "teststd_dials_api_calls": "d53fe269ec10204d828095abf5365478374913998e96ca491eb6b31c4c15a3a0",
     "teststd_dials_public": "7d095d00c832156a795defc041ccd2d83b78bf30f00f66f0a6a6e1e287ee547b",
-    "teststd_dials_retrieval_candidates_public": (
-        "e0e684f5b2678e9cd88401efde162f66038b7ed9f21b4f133fe6fae027f75803"
-    ),
+    "teststd_dials_retrieval_candidates_public": ("e0e684f5b2678e9cd88401efde162f66038b7ed9f21b4f133fe6fae027f75803"),
     "train_dials": "efde37cb1f00009e5ed63d70d5576d8ae5d7e1a5c922e1031f20e2aa9911a723",
     "train_dials_retrieval_candidates": "a41841ffe583347198dd8f2784d61da22e19c7df4d2e08d1b9debdb2f3535738",
 }

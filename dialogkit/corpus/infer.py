@@ -66,9 +66,7 @@ def measure_usage(dialogues: Iterable[Dialogue]) -> dict[str, Usage]:
             if values != (DONTCARE,):
                 keys = {loose_key(value) for value in values} - _ANSWERS
                 quoted = any(key in text for key in keys for text in loose[: index + 1])
-                spelt = any(
-                    _has_word(text, value.casefold()) for value in values for text in texts[: index + 1]
-                )
+                spelt = any(_has_word(text, value.casefold()) for value in values for text in texts[: index + 1])
                 usage[slot].changes += 1
                 usage[slot].quoted += quoted
                 usage[slot].verbatim += quoted and spelt
@@ -107,11 +105,7 @@ def _infer_kind(name: str, slot: Slot, usage: Usage) -> Kind:
 def _infer_spelling(kind: Kind, slot: Slot, usage: Usage) -> Spelling:
     if kind in ("number", "time"):
         return "canonical" if label_style(kind, usage.values())[1] >= 0.95 else "typed"
-    return (
-        "typed"
-        if kind == "text" and not slot.values and usage.verbatim >= 0.995 * usage.quoted
-        else "canonical"
-    )
+    return "typed" if kind == "text" and not slot.values and usage.verbatim >= 0.995 * usage.quoted else "canonical"
 
 
 def complete_schema(declared: Schema, usage: dict[str, Usage]) -> Schema:
@@ -126,7 +120,5 @@ def complete_schema(declared: Schema, usage: dict[str, Usage]) -> Schema:
         listed = [value for value in [*slot.values, *slot.synonyms] if value != DONTCARE]
         values = {value_key(value): value for value in [*used.values(), *listed]}
         spelling = slot.spelling or _infer_spelling(kind, slot, used)
-        slots[name] = slot.model_copy(
-            update={"kind": kind, "spelling": spelling, "values": [*values.values()]}
-        )
+        slots[name] = slot.model_copy(update={"kind": kind, "spelling": spelling, "values": [*values.values()]})
     return Schema(slots=slots)

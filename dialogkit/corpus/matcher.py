@@ -7,13 +7,7 @@ from dialogkit.corpus.words import Word, word_keys
 
 _SHORTEST_CORRECTED = 5
 _LONGEST_CORRECTED = 30
-_SAID_IN_FULL = {
-    "XS": ["extra small"],
-    "S": ["small"],
-    "M": ["medium"],
-    "L": ["large"],
-    "XL": ["extra large"],
-}
+_SAID_IN_FULL = {"XS": ["extra small"], "S": ["small"], "M": ["medium"], "L": ["large"], "XL": ["extra large"]}
 _SAID_IN_FULL |= {"XXL": ["extra extra large", "2XL"]}
 
 

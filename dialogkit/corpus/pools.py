@@ -25,9 +25,7 @@ class Replies:
 def read_pool(path: str | Path) -> Replies:
     """Replies in file order, without blank ones, from JSON, JSONL, a table, or else one a line."""
     file = Path(path).expanduser()
-    read = (
-        _rows if suffix(file) in TABLE_SUFFIXES else _records if suffix(file).startswith(".json") else _lines
-    )
+    read = _rows if suffix(file) in TABLE_SUFFIXES else _records if suffix(file).startswith(".json") else _lines
     texts: list[str] = []
     ids: dict[str, None] = {}
     for place, text, id_ in read(file):
@@ -44,9 +42,7 @@ def read_pool(path: str | Path) -> Replies:
         if texts and bool(id_) != bool(ids):
             raise DialogkitError(f"{place}: only some replies have an id. Give one to all or to none.")
         if len(texts) == limits.POOL_REPLIES:
-            raise DialogkitError(
-                f"{file}: over the limit of {limits.POOL_REPLIES:,} replies. Split the pool."
-            )
+            raise DialogkitError(f"{file}: over the limit of {limits.POOL_REPLIES:,} replies. Split the pool.")
         texts.append(text)
         if id_:
             ids[id_] = None

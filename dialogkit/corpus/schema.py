@@ -69,8 +69,7 @@ class Schema(Record):
             if names.setdefault(slot_key(name), name) != name:
                 raise ValueError(f"{names[slot_key(name)]!r} and {name!r} are the same slot. Keep one.")
         return {
-            name.strip(): {"values": slot} if isinstance(slot, list) else slot or {}
-            for name, slot in slots.items()
+            name.strip(): {"values": slot} if isinstance(slot, list) else slot or {} for name, slot in slots.items()
         }
 
 

@@ -53,9 +53,7 @@ def find_times(text: str) -> Iterator[tuple[int, int]]:
         if valid:
             yield found.span()
         # "10 to 11 pm" may be a range, so the part after the offset is a time too.
-        position = (
-            found.start("hour") if found["offset"] and (found["way"] == "to" or not valid) else found.end()
-        )
+        position = found.start("hour") if found["offset"] and (found["way"] == "to" or not valid) else found.end()
 
 
 def parse_time(text: str, bare: bool = False) -> tuple[int, ...]:

@@ -48,9 +48,7 @@ class Validator:
                 raise ValueError(f"the slot {name!r} is not in the schema. {hint} Fix or declare it.")
             if name in state:
                 raise ValueError(f"the slot {name!r} is given twice. Keep one.")
-            state[name] = (
-                tuple(dict.fromkeys(self._value(name, v) for v in values)) if self._slots else values
-            )
+            state[name] = tuple(dict.fromkeys(self._value(name, v) for v in values)) if self._slots else values
         return state
 
     def _value(self, name: str, value: str) -> str:

@@ -52,9 +52,7 @@ def write_new_files(out: str | Path, texts: Mapping[str, str]) -> list[Path]:
         for file in written:
             file.unlink()
         if isinstance(error, OSError):
-            raise DialogkitError(
-                f"{folder}: cannot be written ({error.strerror}). Try another folder."
-            ) from error
+            raise DialogkitError(f"{folder}: cannot be written ({error.strerror}). Try another folder.") from error
         raise
     return written
 

@@ -110,9 +110,6 @@ def _card(config: Config) -> str:
     lines = [f"# A dialogkit {config.task} ({config.settings['arch']}{size})", ""]
     lines += [f"Trained on `{Path(config.data).name}`, fingerprint `{config.fingerprint}`.", ""]
     lines += [line for note in config.notes for line in (note, "")]
-    for title, rows in (
-        ("Dev scores", {k: f"{v:.4g}" for k, v in config.dev.items()}),
-        ("Settings", config.settings),
-    ):
+    for title, rows in (("Dev scores", {k: f"{v:.4g}" for k, v in config.dev.items()}), ("Settings", config.settings)):
         lines += [f"## {title}", "", *(f"- {name}: {value}" for name, value in rows.items()), ""]
     return "\n".join(lines)

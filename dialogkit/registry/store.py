@@ -35,11 +35,7 @@ def _registered(reference: str) -> tuple[str, list[int]]:
     """The name in `name` or `name@version`, and the versions that it refers to."""
     name, at, version = reference.partition("@")
     if not (found := versions(name)):
-        fix = (
-            f"Train one with `dialogkit {_TRAINED_BY[name]}`."
-            if name in _TRAINED_BY
-            else suggest(name, names())
-        )
+        fix = f"Train one with `dialogkit {_TRAINED_BY[name]}`." if name in _TRAINED_BY else suggest(name, names())
         raise DialogkitError(f"No model is named {name!r}. {fix}")
     if at and version not in map(str, found):
         raise DialogkitError(f"{name} has no version {version!r}. Versions: {', '.join(map(str, found))}.")
@@ -98,9 +94,7 @@ def scratch() -> Iterator[Path]:
 def name_for_revision(folder: ModelFolder, name: str | None) -> str:
     """Where a changed copy of a model goes: under `name`, or else under the name that it has."""
     if name is None:
-        name = (
-            folder.name.partition("@")[0] if folder.name != str(folder.path) else folder.path.resolve().name
-        )
+        name = folder.name.partition("@")[0] if folder.name != str(folder.path) else folder.path.resolve().name
     check_name(name)
     return name
 
@@ -108,9 +102,7 @@ def name_for_revision(folder: ModelFolder, name: str | None) -> str:
 def remove(reference: str, every_version: bool = False) -> list[str]:
     name, found = _registered(reference)
     if len(found) > 1 and not every_version:
-        raise DialogkitError(
-            f"{name} has {len(found)} versions. Name one, as in {name}@{found[-1]}, or add --all."
-        )
+        raise DialogkitError(f"{name} has {len(found)} versions. Name one, as in {name}@{found[-1]}, or add --all.")
     with _locked(name) as parent:
         for version in found:
             (parent / f"removed.{version}").touch()

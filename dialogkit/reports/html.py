@@ -29,7 +29,9 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _image(figure: Figure, description: str) -> str:
-    return f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(render(figure, "svg")).decode()}">'
+    return (
+        f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(render(figure, "svg")).decode()}">'
+    )
 
 
 def _disagreement(row: Mapping[str, Any]) -> list[str]:
@@ -54,14 +56,9 @@ def html_report(result: Mapping[str, Any]) -> str:
     if "slots" in result:
         parts += ["<h2>Errors by slot</h2>", _table(SLOT_HEADERS, slot_rows(result["slots"]))]
         parts += ["<h2>Confident disagreements with gold</h2>"]
+        parts += ["<p>The surest errors, each at the turn where it began. They are often errors in the labels.</p>"]
         parts += [
-            "<p>The surest errors, each at the turn where it began. They are often errors in the labels.</p>"
-        ]
-        parts += [
-            _table(
-                ["Where", "Turn", "Slot", "Gold", "Predicted", "p"],
-                map(_disagreement, result["disagreements"]),
-            )
+            _table(["Where", "Turn", "Slot", "Gold", "Predicted", "p"], map(_disagreement, result["disagreements"]))
         ]
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
     return (

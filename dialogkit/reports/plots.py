@@ -31,17 +31,12 @@ def reliability_figure(result: Mapping[str, Any]) -> Figure:
     is_tracker = result["task"] == "tracker"
     figure, axes = _single("Confidence", "Joint goal accuracy" if is_tracker else "Top reply is right")
     axes.plot([0, 1], [0, 1], "--", color="black", linewidth=0.8, label="Perfect calibration")
-    curves = (
-        ("reliability_of_minimum", "Minimum over slots", _GREY),
-        ("reliability", "Emitted confidence", _BLUE),
-    )
+    curves = (("reliability_of_minimum", "Minimum over slots", _GREY), ("reliability", "Emitted confidence", _BLUE))
     for name, label, colour in curves:
         if bins := result.get(name):
             x, y, counts = ([row[field] for row in bins] for field in ("confidence", "accuracy", "count"))
             axes.plot(x, y, color=colour, label=label)
-            axes.scatter(
-                x, y, [8 + 300 * count / sum(counts) for count in counts], color=colour, clip_on=False
-            )
+            axes.scatter(x, y, [8 + 300 * count / sum(counts) for count in counts], color=colour, clip_on=False)
     axes.set_ylim(0, 1)
     axes.legend(frameon=False, loc="upper left")
     return figure
@@ -53,9 +48,7 @@ def risk_figure(result: Mapping[str, Any]) -> Figure:
     points, scores = result["risk_coverage"], result["scores"]
     axes.plot([point["coverage"] for point in points], [100 * point["risk"] for point in points], color=_BLUE)
     if scores.get("accepted"):
-        axes.scatter(
-            [scores["accepted"] / 100], [scores["accepted_wrong"]], color="black", zorder=3, label="Accepted"
-        )
+        axes.scatter([scores["accepted"] / 100], [scores["accepted_wrong"]], color="black", zorder=3, label="Accepted")
         axes.legend(frameon=False, loc="upper left")
     axes.set_ylim(bottom=0)
     return figure
@@ -72,9 +65,7 @@ def belief_figure(estimate: Estimate, slots: Sequence[str] = ()) -> Figure:
         axes, options = figure.add_subplot(rows, columns, place), estimate.belief[name]
         bars = axes.barh(range(len(options)), [option["p"] for option in options], color=_BLUE)
         axes.bar_label(bars, fmt="%.2f", padding=2)
-        axes.set_yticks(
-            range(len(options)), [(o["value"] or NO_VALUE_LABEL)[:30] for o in options], parse_math=False
-        )
+        axes.set_yticks(range(len(options)), [(o["value"] or NO_VALUE_LABEL)[:30] for o in options], parse_math=False)
         axes.set_title(name, parse_math=False, fontsize=10)
         axes.set(xlim=(0, 1.2), xticks=[0, 0.5, 1], ylim=(len(options) - 0.5, -0.5))
         axes.spines[["top", "right"]].set_visible(False)

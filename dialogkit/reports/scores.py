@@ -31,9 +31,7 @@ def format_score(name: str, value: float) -> str:
     return f"{value:.{_NOT_PERCENT[name]}f}" if name in _NOT_PERCENT else f"{value:.2f}%"
 
 
-def score_rows(
-    scores: Mapping[str, float], intervals: Mapping[str, Sequence[float]] | None = None
-) -> list[list[str]]:
+def score_rows(scores: Mapping[str, float], intervals: Mapping[str, Sequence[float]] | None = None) -> list[list[str]]:
     """[metric, score, 95% interval] for each score."""
     return [
         [

@@ -66,9 +66,7 @@ def _fit_softmax(real: list[Contest], gold_scores: np.ndarray, stray: list[Conte
         temperature, nothing = np.exp(parameters[0]), centre + parameters[1]
         totals = np.logaddexp(np.logaddexp.reduce(table / temperature, axis=1), nothing / temperature)
         right = np.append(gold_scores, np.full(len(stray), nothing)) / temperature
-        return (
-            weights @ (totals - right) + 2 * parameters[0] ** 2
-        )  # a weak prior, for a dev split without errors
+        return weights @ (totals - right) + 2 * parameters[0] ** 2  # a weak prior, for a dev split without errors
 
     log_temperature, offset = minimize(loss, [0, -3], method="L-BFGS-B", bounds=[(-4, 3), (-100, 100)]).x
     return float(np.exp(log_temperature)), float(centre + offset)

@@ -53,9 +53,7 @@ class Calibration(BaseModel):
         shares = self.shares(contest)
         top = self.top(top_features(shares[:1]))[0]
         others = shares * min((1 - top) / max(1 - shares[0], 1e-9), top / max(shares[0], 1e-300))
-        leading = ~contest.counted & (
-            np.cumsum(contest.counted) == 1
-        )  # copies of the best, ahead of any rival
+        leading = ~contest.counted & (np.cumsum(contest.counted) == 1)  # copies of the best, ahead of any rival
         leading[0] = True
         return np.where(leading, shares * top / max(shares[0], 1e-300), others)
 

@@ -35,9 +35,7 @@ def contexts_of(dialogue: Dialogue) -> list[Context]:
     history, items = [dialogue.greeting] if dialogue.greeting else [], list[str]()
     for turn in dialogue.turns:
         item = turn.item or (items[-1] if items else None)
-        contexts.append(
-            Context(turn.user, tuple(history[-MOST_HISTORY:]), item, tuple(items[-MOST_EARLIER_ITEMS:]))
-        )
+        contexts.append(Context(turn.user, tuple(history[-MOST_HISTORY:]), item, tuple(items[-MOST_EARLIER_ITEMS:])))
         history += [turn.user, turn.system or ""]
         items += [item] if item else []
     return contexts

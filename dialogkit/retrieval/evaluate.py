@@ -40,8 +40,7 @@ def _write_submission(trials: Trials, scores: Sequence[np.ndarray], path: Path) 
 
 def without_items(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
     return [
-        d.model_copy(update={"turns": [turn.model_copy(update={"item": None}) for turn in d.turns]})
-        for d in dialogues
+        d.model_copy(update={"turns": [turn.model_copy(update={"item": None}) for turn in d.turns]}) for d in dialogues
     ]
 
 
@@ -55,11 +54,7 @@ def evaluate_retriever(
         trials = trials.answered()
     index = scorer.index(trials.replies)
     scores = trials.score(scorer, index)
-    result: dict[str, Any] = {
-        "task": "retriever",
-        "dialogues": len(np.unique(trials.groups)),
-        "turns": len(scores),
-    }
+    result: dict[str, Any] = {"task": "retriever", "dialogues": len(np.unique(trials.groups)), "turns": len(scores)}
     result["notes"] = [
         f"The split has no candidates: pools of {len(trials.pools[0])} were drawn from its replies."
     ] * trials.drawn
@@ -67,19 +62,13 @@ def evaluate_retriever(
         _write_submission(trials, scores, submission)
         scores = [own for own, answer in zip(scores, trials.answers, strict=True) if answer is not None]
         if not scores:
-            return result | {
-                "scores": {},
-                "intervals": {},
-                "notes": ["The split has no answers to score against."],
-            }
+            return result | {"scores": {}, "intervals": {}, "notes": ["The split has no answers to score against."]}
         trials = trials.answered()
     ranks = trials.ranks(scores)
     contests, _ = trials.contests(scorer, index, scores)
     p = np.array([calibration.probabilities(contest)[0] for contest in contests])
     present = np.array([calibration.match(contest) for contest in contests])
-    absent = np.array(
-        [calibration.match(contest) for contest in trials.contests(scorer, index, scores, gold=False)[0]]
-    )
+    absent = np.array([calibration.match(contest) for contest in trials.contests(scorer, index, scores, gold=False)[0]])
 
     def measure(rows: np.ndarray) -> dict[str, float]:
         measured = rank_scores(ranks[rows]) | {"ece": calibration_error(p[rows], ranks[rows] == 1)}

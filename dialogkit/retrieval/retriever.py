@@ -43,9 +43,7 @@ PoolSource = Pool | Replies | str | Path | Sequence[str]
 class Retriever:
     """Get one from `dialogkit.load` or `dialogkit.train_retriever`. Threads may share it."""
 
-    def __init__(
-        self, scorer: Scorer, calibration: Calibration, name: str, folder: ModelFolder | None = None
-    ) -> None:
+    def __init__(self, scorer: Scorer, calibration: Calibration, name: str, folder: ModelFolder | None = None) -> None:
         self.scorer, self.calibration, self.name, self.folder = scorer, calibration, name, folder
 
     @classmethod
@@ -55,10 +53,7 @@ class Retriever:
                 f"Only a multi-attentive model has a grounding score to switch, and {folder.name} is not one."
             )
         return cls(
-            load_scorer(folder, grounding),
-            Calibration.model_validate(folder.data(CALIBRATION)),
-            folder.name,
-            folder,
+            load_scorer(folder, grounding), Calibration.model_validate(folder.data(CALIBRATION)), folder.name, folder
         )
 
     @classmethod
@@ -87,9 +82,7 @@ class Retriever:
             return Pool(self.scorer, replies, cache)
         with located("Pool"):
             if not 0 < len(replies) <= limits.POOL_REPLIES:
-                raise ValueError(
-                    f"it must have from 1 to {limits.POOL_REPLIES:,} replies, not {len(replies):,}."
-                )
+                raise ValueError(f"it must have from 1 to {limits.POOL_REPLIES:,} replies, not {len(replies):,}.")
             return Pool(self.scorer, Replies([check_utterance(text) for text in replies], None), cache)
 
     def rank(
@@ -145,9 +138,7 @@ class Retriever:
             contexts, [pool.places] * len(contexts), pool.index, top, exhaustive=top > _MOST_SHORTLISTED
         )
 
-    def _rank_candidates(
-        self, contexts: list[Context], candidates: list[list[str]], top: int
-    ) -> list[Ranking]:
+    def _rank_candidates(self, contexts: list[Context], candidates: list[list[str]], top: int) -> list[Ranking]:
         distinct = sorted({text for texts in candidates for text in texts})
         row_of = {text: row for row, text in enumerate(distinct)}
         places = [Places(Replies(texts, None), row_of) for texts in candidates]

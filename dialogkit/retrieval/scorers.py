@@ -14,12 +14,7 @@ from dialogkit.runtime.loading import ENCODER, WEIGHTS, load_network, load_runne
 if TYPE_CHECKING:
     from dialogkit.runtime.network import Network
 
-CATALOGUE, ATTRIBUTES, TERMS, VOCABULARY = (
-    "catalogue.json",
-    "attributes.json",
-    "terms.json",
-    "vocabulary.json",
-)
+CATALOGUE, ATTRIBUTES, TERMS, VOCABULARY = ("catalogue.json", "attributes.json", "terms.json", "vocabulary.json")
 
 
 def _build_network(folder: ModelFolder) -> "Network":
@@ -43,9 +38,7 @@ def load_scorer(folder: ModelFolder, grounding: bool | None = None) -> Scorer:
         from dialogkit.retrieval.attentive.scorer import AttentiveScorer
 
         network = cast(AttentiveNetwork, load_network(folder, _build_network))
-        return AttentiveScorer(
-            network, tokenizer, catalogue, settings["grounding"] if grounding is None else grounding
-        )
+        return AttentiveScorer(network, tokenizer, catalogue, settings["grounding"] if grounding is None else grounding)
     runner = load_runner(folder, _build_network)
     model = digest([folder.config.files[WEIGHTS], type(runner).__name__])
     return GroundedScorer(runner, tokenizer, catalogue, folder.data(ATTRIBUTES), folder.data(TERMS), model)

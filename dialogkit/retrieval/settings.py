@@ -25,11 +25,7 @@ class RetrieverSettings(Settings):
     @model_validator(mode="after")
     def _refuse_unsound(self) -> Self:
         if self.arch == "multi-attentive" and self.encoder_learning_rate:
-            raise ValueError(
-                "the multi-attentive model's encoder is frozen, so encoder_learning_rate must be 0."
-            )
+            raise ValueError("the multi-attentive model's encoder is frozen, so encoder_learning_rate must be 0.")
         if self.arch == "grounded" and not self.grounding:
-            raise ValueError(
-                "only --arch multi-attentive has a grounding score to switch off. See --no-item."
-            )
+            raise ValueError("only --arch multi-attentive has a grounding score to switch off. See --no-item.")
         return self

@@ -18,9 +18,7 @@ def examples_of(dialogues: Sequence[Dialogue]) -> list[Example]:
     examples = []
     for dialogue in dialogues:
         for context, turn in zip(contexts_of(dialogue), dialogue.turns, strict=True):
-            if reply := turn.system or (
-                turn.candidates and turn.answer is not None and turn.candidates[turn.answer]
-            ):
+            if reply := turn.system or (turn.candidates and turn.answer is not None and turn.candidates[turn.answer]):
                 examples.append((context, reply))
     return examples
 

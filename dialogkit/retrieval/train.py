@@ -50,11 +50,7 @@ def train_and_register(corpus: Corpus, settings: RetrieverSettings, name: str) -
         torch.manual_seed(settings.seed)
         is_grounded = settings.arch == "grounded"
         encoder, tokenizer = load_pretrained(settings.encoder, MARKS * is_grounded)
-        task = (
-            GroundedTask(settings, examples, trials)
-            if is_grounded
-            else AttentiveTask(settings, examples, trials)
-        )
+        task = GroundedTask(settings, examples, trials) if is_grounded else AttentiveTask(settings, examples, trials)
         task.build(encoder, tokenizer, corpus.catalogue)
         trainer = Trainer(task, settings, run / "checkpoint.pt", processes)
         log.info(

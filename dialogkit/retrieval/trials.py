@@ -36,9 +36,7 @@ class Trials:
         drawn = draw or not any(turn.candidates for *_, turn, _ in every)
         used = [entry for entry in every if (entry[3].system if drawn else entry[3].candidates)]
         if not used:
-            raise DialogkitError(
-                "No turn in the split has a `system` reply or `candidates`, which retrieval needs."
-            )
+            raise DialogkitError("No turn in the split has a `system` reply or `candidates`, which retrieval needs.")
         groups, ids, indices, turns, contexts = zip(*used, strict=True)
         replies = sorted({text for turn in turns for text in ([turn.system] if drawn else turn.candidates)})
         row_of = {text: row for row, text in enumerate(replies)}
@@ -53,28 +51,18 @@ class Trials:
             pools = [np.array([row_of[text] for text in turn.candidates]) for turn in turns]
             answers = [turn.answer for turn in turns]
         return cls(
-            replies,
-            list(zip(ids, indices, strict=True)),
-            np.array(groups),
-            list(contexts),
-            pools,
-            answers,
-            drawn,
+            replies, list(zip(ids, indices, strict=True)), np.array(groups), list(contexts), pools, answers, drawn
         )
 
     def _only(self, kept: Sequence[int]) -> "Trials":
-        fields = {
-            name: [getattr(self, name)[i] for i in kept] for name in ("turns", "contexts", "pools", "answers")
-        }
+        fields = {name: [getattr(self, name)[i] for i in kept] for name in ("turns", "contexts", "pools", "answers")}
         return replace(self, groups=self.groups[list(kept)], **fields)  # type: ignore[arg-type]
 
     def answered(self) -> "Trials":
         """The turns whose right candidate is known."""
         if kept := [i for i, answer in enumerate(self.answers) if answer is not None]:
             return self._only(kept)
-        raise DialogkitError(
-            "No turn says which candidate is right. Give each turn its `system` reply or `answer`."
-        )
+        raise DialogkitError("No turn says which candidate is right. Give each turn its `system` reply or `answer`.")
 
     def sample(self, most: int, random: np.random.Generator) -> "Trials":
         return self._only(sorted(random.permutation(len(self.pools))[:most]))
@@ -88,26 +76,17 @@ class Trials:
         for start in range(0, len(self.pools), _CONTEXTS_AT_ONCE):
             pools = self.pools[start : start + _CONTEXTS_AT_ONCE]
             scored = scorer.score(self.contexts[start : start + len(pools)], index, [*map(np.unique, pools)])
-            scores += [
-                values[rows.searchsorted(pool)] for pool, (rows, values) in zip(pools, scored, strict=True)
-            ]
+            scores += [values[rows.searchsorted(pool)] for pool, (rows, values) in zip(pools, scored, strict=True)]
             progress.report("Ranking", len(scores), len(self.pools))
         return scores
 
     def ranks(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         """The rank of each answer, from 1. Ties count against it, except with copies of itself."""
         turns = zip(scores, self.pools, self.answers, strict=True)
-        return np.array(
-            [1 + np.sum(~(own < own[answer]) & (pool != pool[answer])) for own, pool, answer in turns]
-        )
+        return np.array([1 + np.sum(~(own < own[answer]) & (pool != pool[answer])) for own, pool, answer in turns])
 
     def contests(
-        self,
-        scorer: Scorer,
-        index: object,
-        scores: Sequence[np.ndarray],
-        gold: bool = True,
-        size: int | None = None,
+        self, scorer: Scorer, index: object, scores: Sequence[np.ndarray], gold: bool = True, size: int | None = None
     ) -> tuple[list[Contest], np.ndarray]:
         """Each pool's contest, with or without the answer and cut at random to `size`, and whether the answer won."""
         contests, won, random = [], [], np.random.default_rng(0)

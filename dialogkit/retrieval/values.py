@@ -1,5 +1,6 @@
 """A catalogue's attribute values, and where a text mentions them."""
 
+import itertools
 from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
@@ -39,16 +40,10 @@ class ValueFinder:
     def __init__(self, catalogue: Catalogue, attributes: dict[str, bool]) -> None:
         self._numbers = {name: number for number, name in enumerate(attributes)}
         self._masks = [name.replace("_", " ") if hide else "" for name, hide in attributes.items()]
-        self.unlisted, self.figure, self.attributes = (
-            len(attributes),
-            len(attributes) + 1,
-            len(attributes) + 2,
-        )
+        self.unlisted, self.figure, self.attributes = (len(attributes), len(attributes) + 1, len(attributes) + 2)
         self._masks += ["", "number" if any(attributes.values()) else ""]
         self._catalogue = catalogue
-        counts = Counter(
-            (name, value) for item in catalogue.values() for name, held in item.items() for value in held
-        )
+        counts = Counter((name, value) for item in catalogue.values() for name, held in item.items() for value in held)
         self._attribute_of: dict[str, int] = {}
         self._key_of: dict[str, str] = {}
         phrases = []
@@ -73,10 +68,7 @@ class ValueFinder:
     def _held(self, item: str | None) -> frozenset[str]:
         """The keys of an item's values."""
         attributes = {} if item is None else self._catalogue[item]
-        return (
-            frozenset(loose_key(value) for held in attributes.values() for value in held)
-            & self._attribute_of.keys()
-        )
+        return frozenset(loose_key(value) for held in attributes.values() for value in held) & self._attribute_of.keys()
 
     def _parse(self, text: str) -> Parsed:
         words = split_words(text)
@@ -87,8 +79,6 @@ class ValueFinder:
         for start, end, key in sorted(spans, reverse=True):
             masked = masked[:start] + (self._masks[self.attribute(key)] or text[start:end]) + masked[end:]
         typed = ["", *(text[word.start : word.end] for word in words), ""]
-        pairs = (f"{first} {second}" for first, second in zip(typed, typed[1:], strict=False))
+        pairs = (f"{first} {second}" for first, second in itertools.pairwise(typed))
         keys = (word.key for word in words if word.key)
-        return Parsed(
-            masked, tuple(dict.fromkeys(key for *_, key in spans)), tuple(dict.fromkeys([*keys, *pairs]))
-        )
+        return Parsed(masked, tuple(dict.fromkeys(key for *_, key in spans)), tuple(dict.fromkeys([*keys, *pairs])))

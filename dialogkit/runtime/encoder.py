@@ -43,9 +43,7 @@ class Encoder(nn.Module):
     def description(self) -> str:
         return self.model.config.to_json_string()
 
-    def forward(
-        self, tokens: Tensor, positions: Tensor | None = None, owners: Tensor | None = None
-    ) -> Tensor:
+    def forward(self, tokens: Tensor, positions: Tensor | None = None, owners: Tensor | None = None) -> Tensor:
         embedded = self.model.get_input_embeddings()(tokens[..., 0])
         if len(self.marks):
             embedded = embedded + tokens[..., 2:].float() @ self.marks
@@ -88,9 +86,7 @@ class Encoder(nn.Module):
         self.eval()
         try:
             with torch.autocast(self.marks.device.type, enabled=False):
-                (shared, here), (alone, there) = (
-                    self._read([sample[::-1], sample], s) for s in (True, False)
-                )
+                (shared, here), (alone, there) = (self._read([sample[::-1], sample], s) for s in (True, False))
             return torch.allclose(shared[here[1]], alone[there[1]], atol=1e-2)
         except (RuntimeError, ValueError, TypeError, IndexError):
             return False
@@ -111,9 +107,7 @@ def load_pretrained(name: str, marks: int = 0) -> tuple[Encoder, Tokenizer]:
     """A model from the Hugging Face hub or a local folder, with its tokenizer."""
     try:
         model = transformers.AutoModel.from_pretrained(name, **_LOADING)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            name, trust_remote_code=False
-        ).backend_tokenizer
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
     except Exception as error:  # the hub client raises many kinds, none of them a bug of ours
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise DialogkitError(

@@ -46,9 +46,7 @@ class Network(nn.Module):
 
 
 def best_device() -> torch.device:
-    return torch.device(
-        os.environ.get("DIALOGKIT_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu")
-    )
+    return torch.device(os.environ.get("DIALOGKIT_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu"))
 
 
 def fast_precision(device: torch.device) -> AbstractContextManager[Any]:
@@ -57,9 +55,7 @@ def fast_precision(device: torch.device) -> AbstractContextManager[Any]:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(
-        device.type, torch.bfloat16, enabled=native and not os.environ.get("DIALOGKIT_FP32")
-    )
+    return torch.autocast(device.type, torch.bfloat16, enabled=native and not os.environ.get("DIALOGKIT_FP32"))
 
 
 class TorchRunner:
@@ -91,9 +87,7 @@ class TorchRunner:
 
     def step(self, *inputs: np.ndarray) -> list[np.ndarray]:
         with self._running(self._fast and self.network.step_is_heavy):
-            return [
-                output.float().cpu().numpy() for output in self.network.step(*self.network.tensors(*inputs))
-            ]
+            return [output.float().cpu().numpy() for output in self.network.step(*self.network.tensors(*inputs))]
 
     @contextmanager
     def _running(self, fast: bool) -> Iterator[None]:
@@ -112,7 +106,5 @@ class TorchRunner:
             return output
         if layer not in self._masks:
             random = np.random.default_rng([self._sample or 0, self._layers.index(layer)])
-            self._masks[layer] = output.new_tensor(
-                (random.random(output.shape[-1]) >= layer.p) / (1 - layer.p)
-            )
+            self._masks[layer] = output.new_tensor((random.random(output.shape[-1]) >= layer.p) / (1 - layer.p))
         return output * self._masks[layer]

@@ -54,9 +54,7 @@ def read_unpadded(read: Callable[[Tokens], np.ndarray], sequences: Sequence[Toke
             batch = places[start : start + size]
             outputs.update(zip(batch, read(np.stack([pieces[i][j][0] for i, j in batch])), strict=True))
     return [
-        np.concatenate([outputs[i, j][keep] for j, (_, keep) in enumerate(parts)])
-        if parts[1:]
-        else outputs[i, 0]
+        np.concatenate([outputs[i, j][keep] for j, (_, keep) in enumerate(parts)]) if parts[1:] else outputs[i, 0]
         for i, parts in enumerate(pieces)
     ]
 
@@ -92,10 +90,7 @@ def pack(sequences: Sequence[Tokens], share_rows: bool = True) -> Packed:
         places[i].append(where[keep])
     shape = (len(used), width)
     return Packed(
-        tokens.reshape(*shape, -1),
-        positions.reshape(shape),
-        owners.reshape(shape),
-        [*map(np.concatenate, places)],
+        tokens.reshape(*shape, -1), positions.reshape(shape), owners.reshape(shape), [*map(np.concatenate, places)]
     )
 
 

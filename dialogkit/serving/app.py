@@ -98,9 +98,7 @@ def create_app(
         def work() -> dict[str, Any]:
             replies = retriever.pool(request.pool, cache=False) if request.pool else pool
             if replies is None:
-                raise DialogkitError(
-                    "This server has no pool of its own. Send `pool`, or start it with --pool."
-                )
+                raise DialogkitError("This server has no pool of its own. Send `pool`, or start it with --pool.")
             about = request.model_dump(include={"history", "item", "earlier_items", "top"})
             return retriever.rank(request.text, replies, **about).to_dict()
 

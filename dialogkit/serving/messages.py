@@ -16,12 +16,8 @@ class _Request(BaseModel):
 class TrackRequest(_Request):
     user: Utterance
     previous_reply: Utterance | None = None
-    session: dict[str, Any] | None = Field(
-        None, description="The last response's `session`; none starts a dialogue."
-    )
-    set: dict[str, str | None] = Field(
-        {}, description="Slots to make certain before this turn; null clears one."
-    )
+    session: dict[str, Any] | None = Field(None, description="The last response's `session`; none starts a dialogue.")
+    set: dict[str, str | None] = Field({}, description="Slots to make certain before this turn; null clears one.")
     states: int = Field(0, ge=0, le=100, description="How many likeliest whole states to give.")
 
 
@@ -49,10 +45,7 @@ class TrackResponse(BaseModel):
 class RetrieveRequest(_Request):
     text: Utterance
     pool: list[Utterance] | None = Field(
-        None,
-        min_length=1,
-        max_length=limits.REQUEST_REPLIES,
-        description="By default, the server's own pool.",
+        None, min_length=1, max_length=limits.REQUEST_REPLIES, description="By default, the server's own pool."
     )
     history: list[Utterance] = Field([], description="Oldest first, by turns, ending with the assistant.")
     item: str | None = None

@@ -70,9 +70,7 @@ def average(beliefs: Sequence[Belief]) -> Belief:
     for belief in beliefs:
         typed |= belief.typed
         same = belief.keys == beliefs[0].keys
-        places.append(
-            slice(len(belief.keys)) if same else [columns.setdefault(k, len(columns)) for k in belief.keys]
-        )
+        places.append(slice(len(belief.keys)) if same else [columns.setdefault(k, len(columns)) for k in belief.keys])
     p = np.zeros((len(beliefs[0].p), len(columns)), np.float32)
     for belief, place in zip(beliefs, places, strict=True):
         p[:, place] += belief.p / len(beliefs)

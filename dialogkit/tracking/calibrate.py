@@ -16,14 +16,7 @@ from dialogkit.errors import DialogkitError, suggest
 from dialogkit.progress import log
 from dialogkit.registry.folder import CALIBRATION, Config, ModelFolder, seal, write_data
 from dialogkit.registry.store import name_for_revision, register, scratch
-from dialogkit.tracking.confidence import (
-    STATE_MAPS,
-    Calibration,
-    Method,
-    state_features,
-    value_features,
-    value_maps,
-)
+from dialogkit.tracking.confidence import STATE_MAPS, Calibration, Method, state_features, value_features, value_maps
 from dialogkit.tracking.evaluate import evaluate_tracker, judge, track_with_progress
 from dialogkit.tracking.metrics import score
 from dialogkit.tracking.outcomes import Outcomes, gold_mask
@@ -48,9 +41,7 @@ def _fit(folder: ModelFolder, dev: Sequence[Dialogue], calibration: Calibration)
         temperature = rows.best_temperature()
         if calibration.method == "temperature" or rows.clearly_helps(temperature):
             calibration.temperature = temperature
-            scaled = (
-                (d, [belief.with_temperature(temperature) for belief in beliefs]) for d, beliefs in tracked
-            )
+            scaled = ((d, [belief.with_temperature(temperature) for belief in beliefs]) for d, beliefs in tracked)
             outcomes = Outcomes.collect(tracker.schema, scaled)
     calibration.state, _ = choose_map(
         STATE_MAPS, state_features(*outcomes.evidence), outcomes.joint_right, outcomes.groups
@@ -83,12 +74,7 @@ def describe_risk(calibration: Calibration, dialogues: int) -> str:
 
 
 def calibrate_folder(
-    path: Path,
-    config: Config,
-    dev: Sequence[Dialogue],
-    method: Method,
-    risk: float | None = None,
-    samples: int = 0,
+    path: Path, config: Config, dev: Sequence[Dialogue], method: Method, risk: float | None = None, samples: int = 0
 ) -> str:
     """Calibrate the networks saved in `path` and seal it. Returns, and logs, what `accept` now promises."""
     calibration = Calibration(method=method, samples=samples, risk=risk, risk_was_asked=risk is not None)
@@ -123,9 +109,7 @@ def recalibrate(
     before = evaluate_tracker(tracker, dev)["scores"]
     with scratch() as path:
         folder.copy_to(path)
-        promise = calibrate_folder(
-            path, folder.config, dev, method, risk, samples if method == "dropout" else 0
-        )  # type: ignore[arg-type]
+        promise = calibrate_folder(path, folder.config, dev, method, risk, samples if method == "dropout" else 0)  # type: ignore[arg-type]
         after = Tracker(register(name, path))
     fitted = after.calibration.model_dump(include={"method", "temperature", "samples", "risk"})
     fitted |= {"confidence_map": after.calibration.state.name, "notes": [promise]}

@@ -47,7 +47,4 @@ def value_features(top_p: np.ndarray, predicted: np.ndarray, turn: np.ndarray) -
 
 def value_maps(slots: int) -> dict[str, list[int]]:
     sizes = {"identity": 0, "platt": 2, "platt with context": _SHARED_VALUE_FEATURES}
-    return {
-        name: list(range(size))
-        for name, size in (sizes | {"per slot": _SHARED_VALUE_FEATURES + slots}).items()
-    }
+    return {name: list(range(size)) for name, size in (sizes | {"per slot": _SHARED_VALUE_FEATURES + slots}).items()}

@@ -21,18 +21,14 @@ _PAPER_SHARE = 7500 / 8438
 _LEAST_TAUGHT = 1e-3
 
 
-def train_ensemble(
-    plan: Plan, name: str, members: int, sample: int | None, replace: bool
-) -> ModelFolder | None:
+def train_ensemble(plan: Plan, name: str, members: int, sample: int | None, replace: bool) -> ModelFolder | None:
     """Each member learns from its own `sample` of dialogues. Processes take a member each."""
     available = len(plan.train)
     size = round(_PAPER_SHARE * available) if sample is None else sample
     if not 2 <= members <= 100:
         raise DialogkitError(f"An ensemble has from 2 to 100 members, not {members}.")
     if size < 1 or (size > available and not replace):
-        raise DialogkitError(
-            f"Cannot sample {size:,} of {available:,} training dialogues. Give a smaller --sample."
-        )
+        raise DialogkitError(f"Cannot sample {size:,} of {available:,} training dialogues. Give a smaller --sample.")
 
     def work(run: Path, processes: Processes) -> None:
         for index in range(processes.rank, members, processes.count):
@@ -48,9 +44,7 @@ def train_ensemble(
             shutil.rmtree(own)
         path = fresh(run / "model") if processes.leads else run / "model"
         for index in range(members):
-            processes.copy_to_leader(
-                run / f"done-{index}", index % processes.count, path / "members" / str(index)
-            )
+            processes.copy_to_leader(run / f"done-{index}", index % processes.count, path / "members" / str(index))
         if processes.leads:
             write_data(path / SCHEMA, plan.schema.model_dump())
             note = f"Each member learnt from {size:,} of {available:,} dialogues."

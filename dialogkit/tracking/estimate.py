@@ -63,49 +63,32 @@ class Describer:
             return None
         return self._own[slot].get(key) or belief.typed.get(key) or self._any.get(key, key)
 
-    def top_values(
-        self, belief: Belief, columns: np.ndarray, p: np.ndarray
-    ) -> dict[str, list[dict[str, Any]]]:
+    def top_values(self, belief: Belief, columns: np.ndarray, p: np.ndarray) -> dict[str, list[dict[str, Any]]]:
         keys, spell = belief.keys, self.spell
-        rows = zip(
-            self._names, columns.tolist(), p.astype(np.float64).round(6).tolist(), (p > 0).sum(1), strict=True
-        )
+        rows = zip(self._names, columns.tolist(), p.astype(np.float64).round(6).tolist(), (p > 0).sum(1), strict=True)
         return {
             name: [{"value": spell(slot, keys[places[i]], belief), "p": chances[i]} for i in range(count)]
             for slot, (name, places, chances, count) in enumerate(rows)
         }
 
-    def describe(
-        self, beliefs: Sequence[Belief], first_turn: int = 0, dialogue: str | None = None
-    ) -> list[Estimate]:
+    def describe(self, beliefs: Sequence[Belief], first_turn: int = 0, dialogue: str | None = None) -> list[Estimate]:
         """Estimates for consecutive turns of one dialogue."""
         calibration, tops = self._calibration, [belief.top(TOP_VALUES) for belief in beliefs]
         top_p, turns = np.array([p[:, 0] for _, p in tops]), first_turn + np.arange(len(beliefs))
-        keys = [
-            [belief.keys[c] for c in columns[:, 0]]
-            for belief, (columns, _) in zip(beliefs, tops, strict=True)
-        ]
+        keys = [[belief.keys[c] for c in columns[:, 0]] for belief, (columns, _) in zip(beliefs, tops, strict=True)]
         predicted = np.array(keys, object)
         confidences = calibration.state(state_features(top_p, predicted, turns)).round(6).tolist()
         chance = calibration.value(value_features(top_p, predicted, turns))
         decisions = iter(
-            np.where(
-                calibration.accepts(chance), "accept", np.where(chance >= 0.5, "confirm", "ask")
-            ).tolist()
+            np.where(calibration.accepts(chance), "accept", np.where(chance >= 0.5, "confirm", "ask")).tolist()
         )
         estimates = []
         for turn, belief, top, confidence in zip(turns.tolist(), beliefs, tops, confidences, strict=True):
             values = self.top_values(belief, *top)
-            state = {
-                name: options[0]["value"]
-                for name, options in values.items()
-                if options[0]["value"] is not None
-            }
+            state = {name: options[0]["value"] for name, options in values.items() if options[0]["value"] is not None}
             disagreement = None
             if belief.disagreement is not None:
-                disagreement = dict(
-                    zip(self._names, belief.disagreement.astype(float).round(6).tolist(), strict=True)
-                )
+                disagreement = dict(zip(self._names, belief.disagreement.astype(float).round(6).tolist(), strict=True))
             decision = {name: next(decisions) for name in state}
             estimates.append(
                 Estimate(turn, state, confidence, values, decision, disagreement, dialogue, (belief, self))

@@ -16,9 +16,7 @@ from dialogkit.tracking.tracker import Tracker
 ONTOLOGY_NOTE = "Its values came from an ontology that lists dev or test values: these scores have seen them."
 
 
-def track_with_progress(
-    tracker: Tracker, dialogues: Sequence[Dialogue]
-) -> Iterator[tuple[Dialogue, list[Belief]]]:
+def track_with_progress(tracker: Tracker, dialogues: Sequence[Dialogue]) -> Iterator[tuple[Dialogue, list[Belief]]]:
     for done, tracked in enumerate(tracker.beliefs(dialogues), 1):
         progress.report("Tracking", done, len(dialogues))
         yield tracked

@@ -19,9 +19,7 @@ class Lesson:
 
     @classmethod
     def of(cls, dialogue: Dialogue) -> "Lesson":
-        return cls(
-            dialogue.exchanges(), [turn.state for turn in dialogue.turns], [None] * len(dialogue.turns)
-        )
+        return cls(dialogue.exchanges(), [turn.state for turn in dialogue.turns], [None] * len(dialogue.turns))
 
     def holders(self) -> dict[str, list[str]]:
         """Each labelled value, and the slots that hold it at some turn."""

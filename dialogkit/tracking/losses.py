@@ -38,9 +38,7 @@ def bayesian_matching(logits: Tensor, gold: Tensor, listed: Tensor, prior_weight
     return (prior_weight * divergence - likelihood).float()
 
 
-def turn_losses(
-    logits: Tensor, log_p: Tensor, targets: Tensor, listed: Tensor, settings: TrackerSettings
-) -> Tensor:
+def turn_losses(logits: Tensor, log_p: Tensor, targets: Tensor, listed: Tensor, settings: TrackerSettings) -> Tensor:
     """The chosen loss, summed over slots and averaged over turns. `targets` is as `Lesson.targets` fills it."""
     gold, taught = targets.unbind(1)
     if settings.loss == "label-smoothing":

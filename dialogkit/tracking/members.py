@@ -30,13 +30,9 @@ def build_network(folder: ModelFolder) -> "Network":
 
     settings = folder.config.settings
     if settings["arch"] == "sumbt":
-        return SumbtNetwork(
-            Encoder.from_description(folder.file(ENCODER)), load_schema(folder), settings["width"]
-        )
+        return SumbtNetwork(Encoder.from_description(folder.file(ENCODER)), load_schema(folder), settings["width"])
     encoder = Encoder.from_description(folder.file(ENCODER), MARKS)
-    return FilterNetwork(
-        encoder, Layout.model_validate(folder.data(LAYOUT)), settings["width"], settings["blocks"]
-    )
+    return FilterNetwork(encoder, Layout.model_validate(folder.data(LAYOUT)), settings["width"], settings["blocks"])
 
 
 def load_members(folder: ModelFolder, samples: int = 0) -> list[Member]:
@@ -47,9 +43,7 @@ def load_members(folder: ModelFolder, samples: int = 0) -> list[Member]:
         from dialogkit.runtime.network import TorchRunner
 
         network = load_network(folder, build_network)
-        network.set_dropout(
-            *(max(settings[name], _LEAST_SAMPLED_DROPOUT) for name in ("dropout", "encoder_dropout"))
-        )
+        network.set_dropout(*(max(settings[name], _LEAST_SAMPLED_DROPOUT) for name in ("dropout", "encoder_dropout")))
         runners = [TorchRunner(network, sample=sample) for sample in range(samples)]
     else:
         runners = [load_runner(folder, build_network)]
@@ -57,6 +51,5 @@ def load_members(folder: ModelFolder, samples: int = 0) -> list[Member]:
         return [SumbtMember(runner, tokenizer, schema, settings["width"]) for runner in runners]
     layout = Layout.model_validate(folder.data(LAYOUT))
     return [
-        FilterMember(runner, tokenizer, schema, layout, settings["width"], settings["blocks"])
-        for runner in runners
+        FilterMember(runner, tokenizer, schema, layout, settings["width"], settings["blocks"]) for runner in runners
     ]

@@ -86,10 +86,7 @@ def confident_disagreements(outcomes: Outcomes) -> list[dict[str, Any]]:
         reply, user = dialogue.exchanges()[turn]
         rows.append(
             {"dialogue": dialogue.id, "turn": turn, "previous_reply": reply, "user": user, "slot": name}
-            | {
-                "gold": list((dialogue.turns[turn].state or {}).get(name, ())),
-                "predicted": outcomes.spelt(at, slot),
-            }
+            | {"gold": list((dialogue.turns[turn].state or {}).get(name, ())), "predicted": outcomes.spelt(at, slot)}
             | {"p": float(outcomes.top_p[at, slot])}
         )
     return rows

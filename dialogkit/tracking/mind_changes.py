@@ -25,31 +25,14 @@ _OPENERS = (
         "oops, ",
         "hang on, ",
     ),
-    *(
-        "on second thought, ",
-        "I changed my mind, ",
-        "my mistake. ",
-        "you know what, ",
-        "plans have changed. ",
-    ),
+    *("on second thought, ", "I changed my mind, ", "my mistake. ", "you know what, ", "plans have changed. "),
 )
 _CLOSERS = ("", "", ".", ".", ", please.", " please", ", thanks.", "!")
 _CORRECTIONS = (
     *("make that {new}", "make it {new}", "I meant {new}", "{new} instead", "let's do {new} instead"),
-    *(
-        "change that to {new}",
-        "switch to {new}",
-        "not {old}, {new}",
-        "{new}, not {old}",
-        "I'd rather have {new}",
-    ),
+    *("change that to {new}", "switch to {new}", "not {old}, {new}", "{new}, not {old}", "I'd rather have {new}"),
     *("{new} would be better", "can we do {new} rather than {old}", "instead of {old}, go with {new}"),
-    *(
-        "scratch that, {new}",
-        "forget {old}, I want {new}",
-        "{old} won't work, so {new}",
-        "it should be {new}",
-    ),
+    *("scratch that, {new}", "forget {old}, I want {new}", "{old} won't work, so {new}", "it should be {new}"),
     *("I said {old} but I need {new}", "swap {old} for {new}", "cancel that and try {new}"),
 )
 _NAMED_CORRECTIONS = (
@@ -58,30 +41,13 @@ _NAMED_CORRECTIONS = (
 )
 _RETRACTIONS = (
     *("forget the {it}", "forget about the {it}", "forget what I said about the {it}", "never mind the {it}"),
-    *(
-        "drop the {it}",
-        "remove the {it}",
-        "cancel the {it}",
-        "scratch the {it}",
-        "scrap the {it}",
-        "clear the {it}",
-    ),
+    *("drop the {it}", "remove the {it}", "cancel the {it}", "scratch the {it}", "scrap the {it}", "clear the {it}"),
     *("take the {it} off", "leave out the {it}", "ignore the {it} I gave you", "I take back the {it}"),
     *("skip the {it} for now", "delete the {it}", "disregard the {it}", "leave the {it} blank"),
-    *(
-        "I'm not sure about the {it} any more, take it out",
-        "undo the {it}",
-        "pretend I never mentioned the {it}",
-    ),
+    *("I'm not sure about the {it} any more, take it out", "undo the {it}", "pretend I never mentioned the {it}"),
 )
 _CONFIRMATIONS = (
-    *(
-        "don't forget the {it}",
-        "keep the {it}",
-        "do not change the {it}",
-        "the {it} is right",
-        "remember the {it}",
-    ),
+    *("don't forget the {it}", "keep the {it}", "do not change the {it}", "the {it} is right", "remember the {it}"),
     *("leave the {it} as it is", "don't remove the {it}", "the {it} stays", "I still want the {it}"),
     *("never mind, the {it} is fine", "don't cancel the {it}", "stick with the {it}"),
 )
@@ -92,13 +58,7 @@ _VALUE_CONFIRMATIONS = (
     "I do mean {old}",
     "not {new}, stay with {old}",
 )
-_ACKNOWLEDGEMENTS = (
-    "Okay.",
-    "Done. Anything else?",
-    "Noted.",
-    "Sure, I have updated that.",
-    "Got it. What else?",
-)
+_ACKNOWLEDGEMENTS = ("Okay.", "Done. Anything else?", "Noted.", "Sure, I have updated that.", "Got it. What else?")
 _SMALL_TALK = ("Thanks.", "Great, thank you!", "That's all for now.", "Okay.", "What do you have?")
 
 
@@ -131,13 +91,9 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
     else:
         differs = value_key(label) != value_key(old)
         template = pick(random, _CONFIRMATIONS + (_VALUE_CONFIRMATIONS if differs else ()))
-    user = (
-        pick(random, _OPENERS) + template.format(old=old, new=new, slot=slot, it=it) + pick(random, _CLOSERS)
-    )
+    user = pick(random, _OPENERS) + template.format(old=old, new=new, slot=slot, it=it) + pick(random, _CLOSERS)
     replied = cut < len(lesson.exchanges) and random.random() < 0.7
-    added = [
-        (lesson.exchanges[cut][0] if replied else pick(random, _ACKNOWLEDGEMENTS), user[0].upper() + user[1:])
-    ]
+    added = [(lesson.exchanges[cut][0] if replied else pick(random, _ACKNOWLEDGEMENTS), user[0].upper() + user[1:])]
     if random.random() < 0.5:
         added.append((pick(random, _ACKNOWLEDGEMENTS), pick(random, _SMALL_TALK)))
     return Lesson(
@@ -149,9 +105,7 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
 
 def _could_hold(swapper: Swapper, name: str, like: str) -> bool:
     one, other = swapper.slots[name], swapper.slots[like]
-    return one.kind == other.kind and (
-        one.kind in ("number", "time") or not set(one.values).isdisjoint(other.values)
-    )
+    return one.kind == other.kind and (one.kind in ("number", "time") or not set(one.values).isdisjoint(other.values))
 
 
 def _words_for(name: str, swapper: Swapper, state: State, random: np.random.Generator) -> str:

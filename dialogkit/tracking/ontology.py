@@ -29,15 +29,11 @@ def apply_ontology(schema: Schema, path: str, corpus: Corpus) -> bool:
         with located(f"{file}, {key}"):
             labels = Slot(values=values).values
             if name in multiwoz.SLOTS:
-                labels = Slot(
-                    values=[v for label in labels for v in multiwoz.clean_label(name, label)]
-                ).values
+                labels = Slot(values=[v for label in labels for v in multiwoz.clean_label(name, label)]).values
         listed[name] = {value_key(label): label for label in labels}
     if missing := [name for name in schema.slots if name not in listed]:
         raise DialogkitError(f"{file}: has no values for the slot {missing[0]!r}. List every slot.")
-    later = measure_usage(
-        d for split, dialogues in corpus.splits.items() if split != "train" for d in dialogues
-    )
+    later = measure_usage(d for split, dialogues in corpus.splits.items() if split != "train" for d in dialogues)
     leaks = False
     for name, slot_ in schema.slots.items():
         leaks |= bool((listed[name].keys() & later[name].counts.keys()) - set(map(value_key, slot_.values)))

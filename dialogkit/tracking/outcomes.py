@@ -20,13 +20,9 @@ def gold_mask(belief: Belief, state: State, slots: dict[str, int]) -> np.ndarray
     gold[:, 0] = True
     for slot, values in state.items():
         if slot not in slots:
-            raise DialogkitError(
-                f"The labels use the slot {slot!r}, which the model lacks. {suggest(slot, slots)}"
-            )
+            raise DialogkitError(f"The labels use the slot {slot!r}, which the model lacks. {suggest(slot, slots)}")
         gold[slots[slot], 0] = False
-        gold[
-            slots[slot], [belief.columns[key] for key in map(value_key, values) if key in belief.columns]
-        ] = True
+        gold[slots[slot], [belief.columns[key] for key in map(value_key, values) if key in belief.columns]] = True
     return gold
 
 
@@ -63,9 +59,7 @@ class Outcomes:
                 on_gold = p * gold
                 best, gold_p = on_gold.max(1), on_gold.sum(1)
                 # The top value is the one that is output. Further down, ties count against gold.
-                rank = np.where(
-                    gold[np.arange(len(p)), columns[:, 0]], 0, ((p >= best[:, None]) & ~gold).sum(1)
-                )
+                rank = np.where(gold[np.arange(len(p)), columns[:, 0]], 0, ((p >= best[:, None]) & ~gold).sum(1))
                 turns.append((dialogue, index))
                 groups.append(number)
                 spellings.update(belief.typed)
@@ -78,16 +72,11 @@ class Outcomes:
                         np.maximum(listed, np.count_nonzero(p, axis=1)),
                         (1 - gold_p) ** 2 + np.square(p - on_gold).sum(1),
                         [name in state for name in slots],
-                        [
-                            name in state and known[name].isdisjoint(map(value_key, state[name]))
-                            for name in slots
-                        ],
+                        [name in state and known[name].isdisjoint(map(value_key, state[name])) for name in slots],
                     )
                 )
         if not rows:
-            raise DialogkitError(
-                "No turn in the split has a `state`, so there is nothing to score a tracker on."
-            )
+            raise DialogkitError("No turn in the split has a `state`, so there is nothing to score a tracker on.")
         return cls(list(slots), turns, spellings, np.array(groups), *map(np.array, zip(*rows, strict=True)))
 
     def spelt(self, turn: int, slot: int) -> str | None:

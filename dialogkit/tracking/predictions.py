@@ -61,20 +61,14 @@ def _records(path: Path) -> Iterator[tuple[str, Any]]:
         yield from parse_jsonl(text.split("\n"), path)
         return
     if not isinstance(whole, dict) or "state" in whole:
-        yield from (
-            (f"{path}, entry {n}", r) for n, r in enumerate(whole if isinstance(whole, list) else [whole], 1)
-        )
+        yield from ((f"{path}, entry {n}", r) for n, r in enumerate(whole if isinstance(whole, list) else [whole], 1))
         return
     for id_, turns in whole.items():
         try:
             states = [_multiwoz_state(turn["state"]) for turn in turns]
         except (KeyError, TypeError, AttributeError) as error:
-            raise DialogkitError(
-                f"{path}, dialogue {id_}: expected turns, each with a `state` of domains."
-            ) from error
-        yield from (
-            (f"{path}, {id_}", {"dialogue": id_, "turn": n, "state": s}) for n, s in enumerate(states)
-        )
+            raise DialogkitError(f"{path}, dialogue {id_}: expected turns, each with a `state` of domains.") from error
+        yield from ((f"{path}, {id_}", {"dialogue": id_, "turn": n, "state": s}) for n, s in enumerate(states))
 
 
 def _multiwoz_state(domains: dict[str, dict[str, str]]) -> dict[str, str]:
@@ -127,24 +121,15 @@ def evaluate_predictions(path: Path, corpus: Corpus, dialogues: Sequence[Dialogu
     outcomes = Outcomes.collect(schema, tracked)
     used = [predictions.get((dialogue.id, turn)) for dialogue, turn in outcomes.turns]
     if not any(used):
-        raise DialogkitError(
-            f"{path}: no prediction is for a dialogue of this split, such as {dialogues[0].id!r}."
-        )
+        raise DialogkitError(f"{path}: no prediction is for a dialogue of this split, such as {dialogues[0].id!r}.")
 
     products = outcomes.top_p.prod(1).clip(0, 1)
     confidence = [
-        0 if p is None else own if p.confidence is None else p.confidence
-        for p, own in zip(used, products, strict=True)
+        0 if p is None else own if p.confidence is None else p.confidence for p, own in zip(used, products, strict=True)
     ]
     result = full_result(outcomes, np.array(confidence), outcomes.top_p[outcomes.filled], None)
-    missing = [
-        {"dialogue": d.id, "turn": turn}
-        for (d, turn), p in zip(outcomes.turns, used, strict=True)
-        if p is None
-    ]
-    unknown = Counter(
-        slot for p in used if p for slot, value in p.state.items() if slot not in schema.slots and value
-    )
+    missing = [{"dialogue": d.id, "turn": turn} for (d, turn), p in zip(outcomes.turns, used, strict=True) if p is None]
+    unknown = Counter(slot for p in used if p for slot, value in p.state.items() if slot not in schema.slots and value)
     notes = []
     if missing:
         listing = _some([f"{turn['dialogue']} turn {turn['turn']}" for turn in missing[: _LISTED + 1]])

@@ -20,9 +20,7 @@ def _chunks(dialogues: Iterable[Dialogue], most_turns: int) -> Iterator[list[Dia
         yield chunk
 
 
-def run_members(
-    members: Sequence[Member], dialogues: Iterable[Dialogue]
-) -> Iterator[tuple[Dialogue, list[Belief]]]:
+def run_members(members: Sequence[Member], dialogues: Iterable[Dialogue]) -> Iterator[tuple[Dialogue, list[Belief]]]:
     """Each dialogue with the members' mean belief after each of its turns."""
     for chunk in _chunks(dialogues, max(_TURNS_AT_ONCE // len(members), 128)):
         exchanges = [dialogue.exchanges() for dialogue in chunk]

@@ -39,13 +39,9 @@ class Session:
             self._states = [member.start() for member in members]
             return
         with located("Invalid session state"):
-            saved = (
-                _Saved.model_validate_json(state) if isinstance(state, str) else _Saved.model_validate(state)
-            )
+            saved = _Saved.model_validate_json(state) if isinstance(state, str) else _Saved.model_validate(state)
             if saved.model != self._model or len(saved.members) != len(members):
-                raise ValueError(
-                    f"it was saved by another model or version than {tracker.name}. Start a new session."
-                )
+                raise ValueError(f"it was saved by another model or version than {tracker.name}. Start a new session.")
             self.turn = saved.turn
             self._assigned = {slot: self._check(slot, value) for slot, value in saved.assigned.items()}
             self._states = [member.restore(data) for member, data in zip(members, saved.members, strict=True)]
@@ -57,9 +53,7 @@ class Session:
         tracker, exchange = self._tracker, (turn.system or "", turn.user)
         pairs = zip(tracker.members, self._states, strict=True)
         belief = average([member.advance([state], [[exchange]])[0][0] for member, state in pairs])
-        (estimate,) = tracker.describer.describe(
-            [belief.with_temperature(tracker.calibration.temperature)], self.turn
-        )
+        (estimate,) = tracker.describer.describe([belief.with_temperature(tracker.calibration.temperature)], self.turn)
         self.turn += 1
         for slot, value in list(self._assigned.items()):
             if value_key(estimate.state.get(slot, "")) == value_key(value):
@@ -77,9 +71,7 @@ class Session:
         self._assign(slot, None)
 
     def to_dict(self) -> dict[str, Any]:
-        members = [
-            member.dump(state) for member, state in zip(self._tracker.members, self._states, strict=True)
-        ]
+        members = [member.dump(state) for member, state in zip(self._tracker.members, self._states, strict=True)]
         return {"model": self._model, "turn": self.turn, "assigned": dict(self._assigned), "members": members}
 
     def to_json(self) -> str:
@@ -99,9 +91,7 @@ class Session:
                 raise ValueError("give one value, or clear the slot.")
             is_closed = known.kind == "choice" or self._tracker.folder.config.settings["arch"] == "sumbt"
             if is_closed and value_key(values[0]) not in map(value_key, [DONTCARE, *known.values]):
-                raise ValueError(
-                    f"{values[0]!r} is not one of its values. {suggest(values[0], known.values)}"
-                )
+                raise ValueError(f"{values[0]!r} is not one of its values. {suggest(values[0], known.values)}")
         return values[0]
 
     def _assign(self, slot: str, value: str | None) -> None:

@@ -39,32 +39,24 @@ class Swapper:
         self.quoted = {name for name, used in usage.items() if used.is_quoted and schema.slots[name].values}
         self.openness = {name: _openness(name, schema.slots[name], usage[name]) for name in self.quoted}
         self._shared = {
-            name: {
-                word for word, count in Counter(" ".join(slot.values).lower().split()).items() if count >= 4
-            }
+            name: {word for word, count in Counter(" ".join(slot.values).lower().split()).items() if count >= 4}
             for name, slot in schema.slots.items()
         }
         # Other than names, values are drawn as often as the labels use them, which leaves out label noise.
         self._frequent = {
-            name: [
-                value for value in usage[name].values() for _ in range(usage[name].counts[value_key(value)])
-            ]
+            name: [value for value in usage[name].values() for _ in range(usage[name].counts[value_key(value)])]
             for name in self.quoted
         }
 
     def draw(self, name: str, random: np.random.Generator) -> tuple[str, str]:
         """A value for a slot: (its label, a way to say it)."""
         slot = self.slots[name]
-        label = pick(
-            random, slot.values if random.random() < 0.5 and slot.kind == "text" else self._frequent[name]
-        )
+        label = pick(random, slot.values if random.random() < 0.5 and slot.kind == "text" else self._frequent[name])
         if slot.kind == "text" and random.random() < _MOST_INVENTED * self.openness[name]:
             label = self._invent(label, self._shared[name], random)
         if slot.kind in ("number", "time") and (amount := parse_quantity(slot.kind, label)) is not None:
             said = (
-                pick(random, NUMBER_STYLES)(amount)
-                if slot.kind == "number"
-                else pick(random, _TIMES_AS_SAID)(amount)
+                pick(random, NUMBER_STYLES)(amount) if slot.kind == "number" else pick(random, _TIMES_AS_SAID)(amount)
             )
             return (label, said) if slot.spelling == "canonical" else (pick(random, [label, said]),) * 2
         return label, pick(random, [label, label, *slot.synonyms.get(label, [])])
@@ -120,11 +112,7 @@ class Swapper:
             for start, end, key in reversed(spans):
                 if key in new:
                     said, (start, end) = new[key][1], whole_value(text, start, end, spelling[key])
-                    said = (
-                        said.title()
-                        if text[start].isupper() and said.islower() and said[0].isalpha()
-                        else said
-                    )
+                    said = said.title() if text[start].isupper() and said.islower() and said[0].isalpha() else said
                     text = text[:start] + said + text[end:]
             return text
 

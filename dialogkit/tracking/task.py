@@ -67,7 +67,5 @@ class TrackingTask(Task):
 
 def by_turn(lessons: Sequence[Lesson]) -> tuple[list[tuple[int, int]], list[int]]:
     """(lesson, turn) ordered by turn, and how many lessons have each turn. `lessons` are longest first."""
-    sizes = [
-        sum(turn < len(lesson.exchanges) for lesson in lessons) for turn in range(len(lessons[0].exchanges))
-    ]
+    sizes = [sum(turn < len(lesson.exchanges) for lesson in lessons) for turn in range(len(lessons[0].exchanges))]
     return [(index, turn) for turn, size in enumerate(sizes) for index in range(size)], sizes

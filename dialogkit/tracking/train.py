@@ -60,9 +60,7 @@ class Plan:
 
     def _check_slots(self, corpus: Corpus) -> None:
         if not self.schema.slots:
-            raise DialogkitError(
-                f"{corpus.source}: no training turn fills a slot, so there is nothing to track."
-            )
+            raise DialogkitError(f"{corpus.source}: no training turn fills a slot, so there is nothing to track.")
         for dialogue in self.train + self.dev:
             for turn, name, *_ in dialogue.changes():
                 if name not in self.schema.slots:
@@ -131,18 +129,14 @@ class Plan:
 def _labelled(corpus: Corpus, split: str) -> list[Dialogue]:
     if labelled := [d for d in corpus.split(split) if any(turn.state is not None for turn in d.turns)]:
         return labelled
-    raise DialogkitError(
-        f"{corpus.source}: no turn of the {split} split has a `state`, which a tracker learns from."
-    )
+    raise DialogkitError(f"{corpus.source}: no turn of the {split} split has a `state`, which a tracker learns from.")
 
 
 @torch.no_grad()
 def _start_from(folder: ModelFolder, network: FilterNetwork, schema: Schema) -> None:
     """Take every weight that does not belong to a slot or value, and the residuals of slots with the same name."""
     weights = load_network(folder, build_network).state_dict()
-    network.load_state_dict(
-        {k: w for k, w in weights.items() if k not in FilterNetwork.OF_THE_SCHEMA}, strict=False
-    )
+    network.load_state_dict({k: w for k, w in weights.items() if k not in FilterNetwork.OF_THE_SCHEMA}, strict=False)
     residuals = dict(zip(load_schema(folder).slots, weights["slot_residual"], strict=True))
     for index, name in enumerate(schema.slots):
         if name in residuals:

@@ -38,10 +38,7 @@ def save_network(network: Network, tokenizer: Tokenizer, folder: Path, files: di
     try:
         with _quiet():
             read = _graph(
-                network,
-                lambda t: network.read(network.encoder(t)),
-                [(tokens, {0: "rows", 1: "length"})],
-                ["tokens"],
+                network, lambda t: network.read(network.encoder(t)), [(tokens, {0: "rows", 1: "length"})], ["tokens"]
             )
     except torch.onnx.OnnxExporterError:
         log.info("This encoder cannot be exported, so the model will run in torch, which is slower.")
@@ -78,23 +75,14 @@ def _graph(
     )
     assert program is not None
     model = program.model_proto
-    for part in (
-        *model.graph.node,
-        *model.graph.value_info,
-        *model.graph.input,
-        *model.graph.output,
-        model.graph,
-    ):
+    for part in (*model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output, model.graph):
         del part.metadata_props[:]  # stack traces, with this machine's paths
     return model
 
 
 def _quantised(model: onnx.ModelProto) -> onnx.ModelProto:
     """8-bit matrix products, scaled block by block. Plain dynamic int8 would make a row depend on its batch."""
-    from onnxruntime.quantization.matmul_nbits_quantizer import (
-        DefaultWeightOnlyQuantConfig,
-        MatMulNBitsQuantizer,
-    )
+    from onnxruntime.quantization.matmul_nbits_quantizer import DefaultWeightOnlyQuantConfig, MatMulNBitsQuantizer
 
     config = DefaultWeightOnlyQuantConfig(block_size=128, is_symmetric=True, accuracy_level=4, bits=8)
     quantiser = MatMulNBitsQuantizer(model, bits=8, algo_config=config)
@@ -106,9 +94,7 @@ def _quantised(model: onnx.ModelProto) -> onnx.ModelProto:
 def _quiet() -> Iterator[None]:
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
-    logging.root.addHandler(
-        placeholder := logging.NullHandler()
-    )  # or importing the quantiser configures logging
+    logging.root.addHandler(placeholder := logging.NullHandler())  # or importing the quantiser configures logging
     try:
         with warnings.catch_warnings(action="ignore"):
             yield

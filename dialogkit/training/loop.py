@@ -80,9 +80,7 @@ class Trainer:
                     self._save()
                     saved_at = time.monotonic()
                 if interrupted:
-                    progress.log.info(
-                        f"Stopped at step {self.step:,}. Run the same command to go on from there."
-                    )
+                    progress.log.info(f"Stopped at step {self.step:,}. Run the same command to go on from there.")
                     raise KeyboardInterrupt
         progress.report(label, self.steps, self.steps)
         _assign(self.weights, self.best)
@@ -102,9 +100,7 @@ class Trainer:
             loss.backward()
         self.processes.average_gradients(self.weights)
         if not torch.isfinite(nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=True)):
-            raise DialogkitError(
-                f"Training diverged at step {self.step}. Lower learning_rate in a --config file."
-            )
+            raise DialogkitError(f"Training diverged at step {self.step}. Lower learning_rate in a --config file.")
         self.step += 1
         warmup = max(settings.warmup * self.steps, 1)
         falling = (self.steps + 1 - self.step) / (self.steps + 1 - warmup) if settings.decay else 1
@@ -162,9 +158,7 @@ def _optimizer(network: Network, settings: Settings) -> torch.optim.Optimizer:
         if weight.requires_grad and weight.numel():
             peak = settings.encoder_learning_rate if weight in pretrained else settings.learning_rate
             groups.setdefault((peak, settings.weight_decay if weight.dim() > 1 else 0), []).append(weight)
-    described = [
-        {"params": weights, "peak": peak, "weight_decay": decay} for (peak, decay), weights in groups.items()
-    ]
+    described = [{"params": weights, "peak": peak, "weight_decay": decay} for (peak, decay), weights in groups.items()]
     return torch.optim.AdamW(described, betas=(0.9, 0.98), fused=True)
 
 

@@ -60,7 +60,5 @@ class Processes:
             return
         flat = torch.cat([(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights])
         distributed.all_reduce(flat)
-        for weight, part in zip(
-            weights, (flat / self.count).split([w.numel() for w in weights]), strict=True
-        ):
+        for weight, part in zip(weights, (flat / self.count).split([w.numel() for w in weights]), strict=True):
             weight.grad = part.view_as(weight)

@@ -21,9 +21,7 @@ def fresh(folder: Path) -> Path:
     return folder
 
 
-def run_and_register(
-    name: str, identity: object, work: Callable[[Path, Processes], None]
-) -> ModelFolder | None:
+def run_and_register(name: str, identity: object, work: Callable[[Path, Processes], None]) -> ModelFolder | None:
     """Call `work(run, processes)`, which leaves a sealed model in `run / "model"`, and register that once.
 
     Returns None on every process but the leader.
@@ -45,9 +43,7 @@ def run_and_register(
         lock.acquire()
     try:
         run.mkdir(exist_ok=True)
-        processes.share(
-            None
-        )  # the others start once the lock is held, and stay until the model is registered
+        processes.share(None)  # the others start once the lock is held, and stay until the model is registered
         work(run, processes)
         folder = register(name, run / "model")
         shutil.rmtree(run)

@@ -46,9 +46,7 @@ class Settings(BaseModel):
             shipped = {file.stem: file for file in SHIPPED_CONFIGS.glob("*.yaml")}
             file = shipped.get(str(config), Path(config))
             if not file.is_file():
-                raise DialogkitError(
-                    f"{config}: no such config file. Shipped configs: {', '.join(sorted(shipped))}."
-                )
+                raise DialogkitError(f"{config}: no such config file. Shipped configs: {', '.join(sorted(shipped))}.")
             given = read_yaml(file) or {}
             if not isinstance(given, dict):
                 raise DialogkitError(f"{config}: expected lines such as `epochs: 4`.")

@@ -19,9 +19,7 @@ def said(user, **state):
 
 @pytest.fixture
 def doubtful(write, tmp_path):
-    train = [
-        said(f"North, for {word}", area="north", people=n) for n, word in enumerate(["one", "two"] * 3, 1)
-    ]
+    train = [said(f"North, for {word}", area="north", people=n) for n, word in enumerate(["one", "two"] * 3, 1)]
     write("train.jsonl", [*train, said("At half past five", time="17:30", parking="yes")])
     write("test.jsonl", [said("north,  for one", area="north"), said("Anywhere", area="[bold]")])
     return tmp_path

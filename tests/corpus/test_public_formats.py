@@ -77,9 +77,7 @@ def service(name, **slots):
 
 
 def test_schema_guided(write, load):
-    write(
-        "dev/dialogues_001.json", guided(("Boat", {"to": ["LH", "Long Harbour"]}), ("Inn", {"beds": ["3"]}))
-    )
+    write("dev/dialogues_001.json", guided(("Boat", {"to": ["LH", "Long Harbour"]}), ("Inn", {"beds": ["3"]})))
     write("dev/schema.json", [service("Boat", to=[], phone=[]), service("Inn", beds=["1", "2"])])
     corpus = load()
     assert corpus.split("dev")[0].turns[1].state == {"Boat-to": ("LH", "Long Harbour"), "Inn-beds": ("3",)}
@@ -110,9 +108,7 @@ def test_unified(write, load):
 
 
 def write_simmc(write, split, public=""):
-    turns = [
-        {"turn_idx": n, "transcript": "And?", "system_transcript": "It 212 Localts $5"} for n in range(3)
-    ]
+    turns = [{"turn_idx": n, "transcript": "And?", "system_transcript": "It 212 Localts $5"} for n in range(3)]
     turns[1]["raw_assistant_keystrokes"] = [{"image_id": 2}, {"image_id": 1}]
     entries = [
         {"dialogue_idx": 9, "dialogue_task_id": 4, "dialogue": turns},
@@ -141,9 +137,7 @@ def test_simmc_focus_follows_keystrokes(write, load):
 
 def test_simmc_focus_follows_api_calls(write, load):
     write_simmc(write, "teststd", "_public")
-    actions = [
-        {"action_supervision": supervision} for supervision in (None, {"attributes": []}, {"focus": 1})
-    ]
+    actions = [{"action_supervision": supervision} for supervision in (None, {"attributes": []}, {"focus": 1})]
     write(
         "fashion_teststd_dials_api_calls.json",
         [{"dialog_id": 9, "actions": actions, "focus_images": [2] * 3}],

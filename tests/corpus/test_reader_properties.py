@@ -78,10 +78,7 @@ def test_any_reply_survives_a_table(replies, delimiter, ending):
 
 
 @seeded
-@given(
-    anything
-    | st.fixed_dictionaries({"turns": st.lists(st.fixed_dictionaries({"user": texts, "state": anything}))})
-)
+@given(anything | st.fixed_dictionaries({"turns": st.lists(st.fixed_dictionaries({"user": texts, "state": anything}))}))
 def test_any_json_is_read_or_explained(value):
     assert_read_or_explained("a.jsonl", json.dumps(value))
 

@@ -33,9 +33,7 @@ _IN_WORDS = {
     "leaveat": "departure time",
 }
 SLOTS = {
-    f"{domain}-{slot}": f"{domain} {_IN_WORDS.get(slot, slot)}"
-    for domain, slots in _DOMAINS.items()
-    for slot in slots
+    f"{domain}-{slot}": f"{domain} {_IN_WORDS.get(slot, slot)}" for domain, slots in _DOMAINS.items() for slot in slots
 }
 _ALIASES = {"leave": "leaveat", "arrive": "arriveby", "price": "pricerange"}
 _NO_VALUE = {"", "not mentioned", "none"}

@@ -22,13 +22,9 @@ def as_dialogue(record: Any, labels: bool = True) -> Dialogue:
             record = {"id": record.get("id"), "turns": [turn]}
         else:
             found = ", ".join(list(record)[:8]) or "no field"
-            raise ValueError(
-                f'a dialogue needs "turns" (or "messages", in a chat log), and this has {found}.'
-            )
+            raise ValueError(f'a dialogue needs "turns" (or "messages", in a chat log), and this has {found}.')
     if not labels and isinstance(record["turns"], list):
-        record["turns"] = [
-            _lower_keys(t) | {"state": None} if isinstance(t, dict) else t for t in record["turns"]
-        ]
+        record["turns"] = [_lower_keys(t) | {"state": None} if isinstance(t, dict) else t for t in record["turns"]]
     return Dialogue.model_validate(record)
 
 

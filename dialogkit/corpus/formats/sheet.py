@@ -51,9 +51,7 @@ def read(file: File, schema: Schema, labels: bool, notes: list[str]) -> Iterator
         if all(re.fullmatch(r"(-?\d+\.0)?", row[name]) for _, row in table.rows):
             for _, row in table.rows:
                 row[name] = row[name].removesuffix(".0")
-    greetings = [
-        rows.pop(0)[1][system] if system and rows[1:] and not rows[0][1][user] else "" for _, rows in groups
-    ]
+    greetings = [rows.pop(0)[1][system] if system and rows[1:] and not rows[0][1][user] else "" for _, rows in groups]
     _check_reply_order(file, [[row[system] for _, row in rows] for _, rows in groups if system and rows[1:]])
     notes += _settle_blanks([rows for _, rows in groups], slots)
     for (id_, rows), greeting in zip(groups, greetings, strict=True):
@@ -119,9 +117,7 @@ def _settle_blanks(dialogues: list[list[_Row]], slots: list[str]) -> list[str]:
         for rows in dialogues:
             for (_, above), (_, row) in pairwise(rows):
                 row.update({slot: above[slot] for slot in slots if not row[slot]})
-        return [
-            f"{gaps[0][0]}: no row repeats a value, so an empty cell keeps the one above and '-' clears it."
-        ]
+        return [f"{gaps[0][0]}: no row repeats a value, so an empty cell keeps the one above and '-' clears it."]
     for place, slot, index in gaps:
         habit = any(blank[scope] >= max(_SURELY_A_HABIT, 2 * kept[scope]) for scope in (slot, index))
         if habit or blank.total() > kept.total():

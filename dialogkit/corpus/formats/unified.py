@@ -29,9 +29,7 @@ def read(source: Source) -> Corpus:
     for domain, declared in read_json(ontology)["domains"].items() if ontology else ():
         for slot, about in declared["slots"].items():
             if (name := f"{domain}-{slot}") in used:
-                closed = (
-                    {"kind": "choice", "values": about["possible_values"]} if about["is_categorical"] else {}
-                )
+                closed = {"kind": "choice", "values": about["possible_values"]} if about["is_categorical"] else {}
                 slots[name] = Slot.model_validate({"description": about["description"]} | closed)
     corpus.schema = Schema(slots=slots)
     return corpus

@@ -24,9 +24,7 @@ class _Attention(nn.Module):
         self.drop, self.norm = nn.Dropout(0), nn.LayerNorm(width)
 
     def forward(self, queries: Tensor, context: Tensor, allowed: Tensor) -> Tensor:
-        return self.norm(
-            queries + self.drop(self.attention(queries, context, _NEVER * ~allowed.unsqueeze(1)))
-        )
+        return self.norm(queries + self.drop(self.attention(queries, context, _NEVER * ~allowed.unsqueeze(1))))
 
 
 class AttentiveNetwork(Network):
@@ -44,18 +42,14 @@ class AttentiveNetwork(Network):
         self.register_buffer("classes", classes, persistent=False)
         self.embed = nn.Sequential(nn.Linear(embeddings.embedding_dim, width), nn.LayerNorm(width))
         self.to_self, self.to_request, self.to_item = (_Attention(width) for _ in range(3))
-        self.feed = nn.Sequential(
-            nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width), nn.Dropout(0)
-        )
+        self.feed = nn.Sequential(nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width), nn.Dropout(0))
         self.norm, self.output = nn.LayerNorm(width), nn.Linear(width, 1 + len(vocabulary))
 
     def read_replies(self, tokens: Tensor) -> Tensor:
         """Masked self-attention over [replies, tokens]. It depends on neither request nor item."""
         length, width = tokens.shape[1], self.encoder.width
         places = torch.arange(length, device=tokens.device)
-        angles = places[:, None] * torch.exp(
-            torch.arange(0, width, 2, device=tokens.device) * -math.log(1e4) / width
-        )
+        angles = places[:, None] * torch.exp(torch.arange(0, width, 2, device=tokens.device) * -math.log(1e4) / width)
         embedded = self.embed(self.encoder.model.get_input_embeddings()(tokens))
         embedded = embedded + torch.stack([angles.sin(), angles.cos()], -1).flatten(1)
         return self.to_self(embedded, embedded, (places[:, None] >= places)[None])

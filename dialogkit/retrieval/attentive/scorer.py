@@ -27,9 +27,7 @@ def item_text(item: Item) -> str:
 @lru_cache(maxsize=2**14)
 def _whole_value(value: str) -> re.Pattern[str]:
     body = re.escape(value).replace("_", "[_ -]")
-    flags = (
-        0 if value.isupper() and len(value) <= 3 else re.IGNORECASE
-    )  # a size such as M is not the "m" of "I'm"
+    flags = 0 if value.isupper() and len(value) <= 3 else re.IGNORECASE  # a size such as M is not the "m" of "I'm"
     return re.compile(rf"(?<!\w)(?<!\d[.,])(?<!\w['’]){body}(?!\w|[.,]\d)", flags)
 
 
@@ -46,15 +44,8 @@ class Index:
 
 
 class AttentiveScorer:
-    def __init__(
-        self, network: AttentiveNetwork, tokenizer: Tokenizer, catalogue: Catalogue, grounding: bool
-    ) -> None:
-        self.network, self.tokenizer, self.catalogue, self.grounding = (
-            network,
-            tokenizer,
-            catalogue,
-            grounding,
-        )
+    def __init__(self, network: AttentiveNetwork, tokenizer: Tokenizer, catalogue: Catalogue, grounding: bool) -> None:
+        self.network, self.tokenizer, self.catalogue, self.grounding = (network, tokenizer, catalogue, grounding)
         self.runner = TorchRunner(network, fast=True)
         self.known: dict[str, np.ndarray] = {}  # encodings that training keeps
 
@@ -80,12 +71,8 @@ class AttentiveScorer:
         order, states = np.argsort([len(ids) for ids in tokens], kind="stable"), {}
         for batch in np.array_split(order, -(-len(order) // _REPLIES_AT_ONCE)):
             with fast_precision(self.network.device):
-                read = self.network.eval().read_replies(
-                    *self.network.tensors(stack_padded([tokens[i] for i in batch]))
-                )
-            states |= {
-                i: row[: len(tokens[i]) - 1] for i, row in zip(batch, read.half().cpu().numpy(), strict=True)
-            }
+                read = self.network.eval().read_replies(*self.network.tensors(stack_padded([tokens[i] for i in batch])))
+            states |= {i: row[: len(tokens[i]) - 1] for i, row in zip(batch, read.half().cpu().numpy(), strict=True)}
         return Index(replies, [states[i] for i in range(len(tokens))], [ids[1:] for ids in tokens])
 
     def score(
@@ -93,9 +80,7 @@ class AttentiveScorer:
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         encoded = self.encode([text for context in contexts for text in self.texts(context)])
         results = []
-        for context, chosen in zip(
-            contexts, rows or [np.arange(len(index.replies))] * len(contexts), strict=True
-        ):
+        for context, chosen in zip(contexts, rows or [np.arange(len(index.replies))] * len(contexts), strict=True):
             sources = [encoded[text][None] for text in self.texts(context)]
             attended = [array for source in sources for array in (source, np.ones(source.shape[:2], bool))]
             batches = np.array_split(chosen, -(-len(chosen) // _REPLIES_AT_ONCE))
@@ -107,9 +92,7 @@ class AttentiveScorer:
 
     def _likelihoods(self, index: Index, rows: np.ndarray, attended: list[np.ndarray]) -> np.ndarray:
         sizes = np.array([len(index.following[row]) for row in rows])
-        states = stack_padded(
-            [np.concatenate([index.states[row] for row in rows], dtype=np.float32)], multiple=128
-        )
+        states = stack_padded([np.concatenate([index.states[row] for row in rows], dtype=np.float32)], multiple=128)
         following = stack_padded([np.concatenate([index.following[row] for row in rows])], multiple=128)
         (log_p,) = self.runner.step(states, following, *attended)
         return np.add.reduceat(log_p[: sizes.sum()], np.cumsum(sizes) - sizes) / sizes

@@ -42,15 +42,9 @@ class AttentiveTask(RetrievalTask):
 
     def loss(self, examples: list[Example], random: np.random.Generator) -> Tensor:
         tokens = [self._tokens[reply] for _, reply in examples]
-        arrays = [
-            stack_padded([ids[:-1] for ids in tokens], 0, 8),
-            stack_padded([ids[1:] for ids in tokens], -1, 8),
-        ]
+        arrays = [stack_padded([ids[:-1] for ids in tokens], 0, 8), stack_padded([ids[1:] for ids in tokens], -1, 8)]
         for texts in zip(*(self.scorer.texts(context) for context, _ in examples), strict=True):
             vectors = [self.scorer.known[text].astype(np.float32) for text in texts]
-            arrays += [
-                stack_padded(vectors, 0, 16),
-                stack_padded([np.ones(len(v), bool) for v in vectors], 0, 16),
-            ]
+            arrays += [stack_padded(vectors, 0, 16), stack_padded([np.ones(len(v), bool) for v in vectors], 0, 16)]
         replies, *rest = self.network.tensors(*arrays)
         return -self.network.step(self.network.read_replies(replies), *rest)[0].mean()

@@ -13,9 +13,7 @@ from dialogkit.retrieval.values import Parsed, ValueFinder
 
 # Whose a mentioned value is. OWN_SAID: the item's, and the assistant has said it before.
 OTHER, EARLIER, OWN, OWN_SAID, ASKED, OWN_ASKED, ASKED_BEFORE, OWN_ASKED_BEFORE, RELATIONS = range(9)
-PRIOR = np.array(
-    [-1, -0.5, 1, 0.5, 0.5, 1, 0, 1], np.float32
-)  # what a mention of each is worth before training
+PRIOR = np.array([-1, -0.5, 1, 0.5, 0.5, 1, 0, 1], np.float32)  # what a mention of each is worth before training
 _PER_ATTRIBUTE = RELATIONS + 1  # and the share of the item's values of the attribute that the reply lists
 _SOURCES = 4  # of shared words: the request, the last reply, the user's and the assistant's earlier turns
 _OVERLAPS = 2 * 2 * _SOURCES + 2
@@ -54,9 +52,7 @@ class Ragged:
         """The entries of some lists, and for each the position in `rows` of its list."""
         sizes = self.starts[rows + 1] - self.starts[rows]
         owners = np.repeat(np.arange(len(rows)), sizes)
-        return self.entries[
-            np.arange(len(owners)) + (self.starts[rows] - np.cumsum(sizes) + sizes)[owners]
-        ], owners
+        return self.entries[np.arange(len(owners)) + (self.starts[rows] - np.cumsum(sizes) + sizes)[owners]], owners
 
 
 @dataclass
@@ -118,9 +114,7 @@ class Grounding:
         cells += self.relations(context, mentions)[values]
         table = np.bincount(cells, minlength=size * finder.attributes * _PER_ATTRIBUTE).astype(np.float32)
         table = table.reshape(size, finder.attributes, _PER_ATTRIBUTE)
-        held = np.bincount(
-            [finder.attribute(key) for key in finder.held(context.item)], minlength=finder.attributes
-        )
+        held = np.bincount([finder.attribute(key) for key in finder.held(context.item)], minlength=finder.attributes)
         listed = table[..., OWN] + table[..., OWN_SAID] + table[..., OWN_ASKED] + table[..., OWN_ASKED_BEFORE]
         table[..., RELATIONS] = listed / np.maximum(held, 1)
         counts = np.sqrt(np.concatenate([table.sum(1), table.reshape(size, -1)], 1))

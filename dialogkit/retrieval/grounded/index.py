@@ -59,9 +59,7 @@ class IndexCache:
         for file in self._folder.glob(f"{self._model}-*.npz"):
             try:
                 with np.load(file) as saved:
-                    held = {
-                        d: row for row, d in enumerate(saved["digests"].astype(str).tolist()) if d in wanted
-                    }
+                    held = {d: row for row, d in enumerate(saved["digests"].astype(str).tolist()) if d in wanted}
                     if held:
                         found |= dict(zip(held, saved["vectors"][list(held.values())], strict=True))
                         wanted -= held.keys()

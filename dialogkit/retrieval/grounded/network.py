@@ -40,9 +40,7 @@ class GroundedNetwork(Network):
         size = math.sqrt(contexts.shape[-1]) / 4
         asked = self.from_context(torch.cat([size * contexts, facts], -1)).unsqueeze(1)
         hidden = functional.gelu(2 * self.from_pair(pairs) + asked + self.from_reply(size * replies))
-        return SCALE * (cosines - 0.5) + (4 * self.direct(pairs) + 2 * self.out(self.drop(hidden))).squeeze(
-            -1
-        )
+        return SCALE * (cosines - 0.5) + (4 * self.direct(pairs) + 2 * self.out(self.drop(hidden))).squeeze(-1)
 
     def step(self, *inputs: Tensor) -> tuple[Tensor]:
         return (self.scores(*inputs),)

@@ -87,9 +87,7 @@ class GroundedScorer:
         missing = sorted(texts.keys() - vectors.keys(), key=lambda name: (len(texts[name]), name))
         for start in range(0, len(missing), _TEXTS_AT_ONCE):
             batch = missing[start : start + _TEXTS_AT_ONCE]
-            vectors |= dict(
-                zip(batch, self._encode(self.reply_tokens([texts[name] for name in batch])), strict=True)
-            )
+            vectors |= dict(zip(batch, self._encode(self.reply_tokens([texts[name] for name in batch])), strict=True))
             progress.report("Encoding replies", start + len(batch), len(missing))
         table = np.stack([vectors[name] for name in texts])
         index = Index(np.array(list(texts), "S"), table, vector_of, self.grounding.mentions(parsed))
@@ -105,12 +103,7 @@ class GroundedScorer:
         for number, (context, vector) in enumerate(zip(contexts, vectors, strict=True)):
             chosen = rows[number] if rows else self._shortlist(context, vector, index)
             pairs = self.grounding.of_pairs(context, index.mentions, chosen)
-            inputs = (
-                vector,
-                self.grounding.of_context(context),
-                index.vectors[index.vector_of[chosen]],
-                pairs,
-            )
+            inputs = (vector, self.grounding.of_context(context), index.vectors[index.vector_of[chosen]], pairs)
             results.append((chosen, self.runner.step(*(array[None] for array in inputs))[0][0]))
         return results
 
@@ -119,9 +112,7 @@ class GroundedScorer:
         size, values = len(index.vector_of), index.mentions.values
         if size <= _SHORTLIST:
             return np.arange(size)
-        worth = np.cumsum(
-            np.append(0, PRIOR[self.grounding.relations(context, index.mentions)][values.entries])
-        )
+        worth = np.cumsum(np.append(0, PRIOR[self.grounding.relations(context, index.mentions)][values.entries]))
         rough = SCALE * (index.vectors @ vector)[index.vector_of] + 3 * np.diff(worth[values.starts])
         return np.sort(np.argpartition(-rough, _SHORTLIST)[:_SHORTLIST])
 

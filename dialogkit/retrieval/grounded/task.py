@@ -38,9 +38,7 @@ class GroundedTask(RetrievalTask):
         finder = ValueFinder(catalogue, attributes)
         counts = count_terms([finder.parse(reply) for _, reply in self.examples])
         self.network = GroundedNetwork(encoder, finder.attributes)
-        self.scorer = GroundedScorer(
-            TorchRunner(self.network, fast=True), tokenizer, catalogue, attributes, counts
-        )
+        self.scorer = GroundedScorer(TorchRunner(self.network, fast=True), tokenizer, catalogue, attributes, counts)
         self.default_epochs = int(np.clip(round(140 / len(self.examples) ** 0.32), 2, 30))
 
     def files(self) -> dict[str, Any]:
@@ -56,10 +54,7 @@ class GroundedTask(RetrievalTask):
         contexts += off_topic(contexts[:_OFF_TOPIC_PER_BATCH], random)
         replies = np.array([reply for _, reply in examples], object)
         parsed = [scorer.finder.parse(reply) for reply in replies]
-        sequences = [
-            *map(scorer.context_tokens, contexts),
-            *scorer.reply_tokens([reply.masked for reply in parsed]),
-        ]
+        sequences = [*map(scorer.context_tokens, contexts), *scorer.reply_tokens([reply.masked for reply in parsed])]
         vectors = self._vectors(mask_tokens(sequences, scorer.tokenizer, self.settings.token_masking, random))
         mentions, places = scorer.grounding.mentions(parsed), np.arange(count)
         facts, pairs, repeated, answers = network.tensors(

@@ -36,8 +36,7 @@ class Layout(BaseModel):
                 for slot in schema.slots.values()
             ],
             sources=[
-                [i for i, other in enumerate(schema.slots) if copies[name, other] >= least]
-                for name in schema.slots
+                [i for i, other in enumerate(schema.slots) if copies[name, other] >= least] for name in schema.slots
             ],
         )
 

@@ -53,8 +53,7 @@ class _Quantities:
     def shares(self, times: Sequence[int]) -> list[float]:
         """How likely each reading of a time is, from the labels near it and a mild preference for daytime."""
         near = [
-            sum(abs(label - time) <= 90 for label in self.labels) + (1 if 420 < time < 1320 else 0.2)
-            for time in times
+            sum(abs(label - time) <= 90 for label in self.labels) + (1 if 420 < time < 1320 else 0.2) for time in times
         ]
         return [count / sum(near) for count in near]
 
@@ -66,9 +65,7 @@ class Lexicon:
         self._short: dict[str, dict[int, str]] = defaultdict(dict)
         self._synonyms = set()
         self._spelt = {value_key(value) for slot in self.slots for value in slot.values}
-        self._quantities = {
-            i: _Quantities(s) for i, s in enumerate(self.slots) if s.kind in ("number", "time")
-        }
+        self._quantities = {i: _Quantities(s) for i, s in enumerate(self.slots) if s.kind in ("number", "time")}
         phrases = []
         for index, slot in enumerate(self.slots):
             own = [] if index in self._quantities else [(value, value) for value in slot.values]
@@ -96,9 +93,7 @@ class Lexicon:
         """Take in a "The" or "$" beside a match if that spells a known value."""
         starts = [words[i].start for i in (first - 1, first) if i == first or (i >= 0 and not words[i].key)]
         ends = [words[i].end for i in (last + 1, last) if i == last or (i < len(words) and not words[i].key)]
-        spelt = (
-            (start, end) for start in starts for end in ends if value_key(text[start:end]) in self._spelt
-        )
+        spelt = ((start, end) for start in starts for end in ends if value_key(text[start:end]) in self._spelt)
         return next(spelt, (starts[-1], ends[-1]))
 
     def _readings(self, phrase: str, hidden: bool = False) -> tuple[Reading, ...]:
@@ -107,9 +102,7 @@ class Lexicon:
         corrected = "" if hidden else "".join(map(self._matcher.correct, word_keys(phrase)))
         known = self._known.get(exact, {})
         near = self._short.get(corrected, {}) | self._short.get(exact, {}) | self._known.get(corrected, {})
-        elsewhere = next(
-            (value for i, value in (known or near).items() if self.slots[i].kind == "text"), None
-        )
+        elsewhere = next((value for i, value in (known or near).items() if self.slots[i].kind == "text"), None)
         options = [
             self._quantity_options(index, phrase)
             if index in self._quantities and index not in known
@@ -157,10 +150,6 @@ class Lexicon:
         if slot.spelling == "typed":
             return [(phrase, fit)]
         if slot.kind == "number":
-            return (
-                []
-                if number is None
-                else [(quantities.spell(number), fit | {KNOWN: number in quantities.labels})]
-            )
+            return [] if number is None else [(quantities.spell(number), fit | {KNOWN: number in quantities.labels})]
         shares = zip(times, quantities.shares(times), strict=True)
         return [(quantities.spell(time), fit | {ODDS: math.log(share)}) for time, share in shares]

@@ -86,9 +86,7 @@ class FilterMember:
     def mark(self, exchanges: Sequence[Exchange], hidden: frozenset[str] = frozenset()) -> list[MarkedTurn]:
         return [MarkedTurn(pair, self.tokenizer.encode(*pair), self.lexicon, hidden) for pair in exchanges]
 
-    def advance(
-        self, states: Sequence[FilterState], dialogues: Sequence[Sequence[Exchange]]
-    ) -> list[list[Belief]]:
+    def advance(self, states: Sequence[FilterState], dialogues: Sequence[Sequence[Exchange]]) -> list[list[Belief]]:
         marked = [self.mark(exchanges) for exchanges in dialogues]
         outputs = iter(self.runner.read([turn.tokens for turns in marked for turn in turns]))
         read = [[(turn, next(outputs)) for turn in turns] for turns in marked]

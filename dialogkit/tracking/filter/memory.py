@@ -32,9 +32,7 @@ class Vocabulary:
     def __init__(self, schema: Schema, layout: Layout) -> None:
         self.columns = layout.columns()
         self._open = np.array([slot.kind != "choice" for slot in schema.slots.values()], np.float32)
-        self._listed: dict[str, np.ndarray] = {
-            key: np.ones_like(self._open) for key in list(self.columns)[:2]
-        }
+        self._listed: dict[str, np.ndarray] = {key: np.ones_like(self._open) for key in list(self.columns)[:2]}
         for index, slot in enumerate(schema.slots.values()):
             for value in slot.values if slot.kind == "choice" else []:
                 self._listed.setdefault(value_key(value), self._open.copy())[index] = 1

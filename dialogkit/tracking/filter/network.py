@@ -70,10 +70,7 @@ class _Block(nn.Module):
         return slots + self.drop(self.feed(self.norms[3](slots))), hidden
 
     def _recur(self, inputs: Tensor, hidden: Tensor) -> Tensor:
-        (reset, stay, new), (reset_h, stay_h, new_h) = (
-            inputs.chunk(3, -1),
-            self.from_hidden(hidden).chunk(3, -1),
-        )
+        (reset, stay, new), (reset_h, stay_h, new_h) = (inputs.chunk(3, -1), self.from_hidden(hidden).chunk(3, -1))
         candidate = torch.tanh(new + torch.sigmoid(reset + reset_h) * new_h)
         return candidate + torch.sigmoid(stay + stay_h) * (hidden - candidate)
 
@@ -86,14 +83,7 @@ class FilterNetwork(Network):
     named: Tensor
     sources: Tensor
 
-    OF_THE_SCHEMA = (
-        "slot_texts",
-        "value_texts",
-        "slot_residual",
-        "value_residual",
-        "value_bias",
-        "copy_bias",
-    )
+    OF_THE_SCHEMA = ("slot_texts", "value_texts", "slot_residual", "value_residual", "value_bias", "copy_bias")
 
     def __init__(self, encoder: Encoder, layout: Layout, width: int, blocks: int) -> None:
         super().__init__()
@@ -128,9 +118,7 @@ class FilterNetwork(Network):
     def read(self, vectors: Tensor) -> Tensor:
         return torch.cat([self.token(vectors).float(), self.tagger(vectors).float()], -1)
 
-    def act(
-        self, turns: Evidence, hidden: Tensor, sizes: Sequence[int] | None = None
-    ) -> tuple[Actions, Tensor]:
+    def act(self, turns: Evidence, hidden: Tensor, sizes: Sequence[int] | None = None) -> tuple[Actions, Tensor]:
         """`hidden` is [dialogues, blocks, slots, width]. `sizes` counts the dialogues that have each turn."""
         usable = (turns.targets >= 0).transpose(1, 2)
         fits = turns.fits.transpose(1, 2)
@@ -153,9 +141,7 @@ class FilterNetwork(Network):
         by_fit, by_trait, keep, gates = (part.float() for part in weights)
         scale = 1 / math.sqrt(self.width)
         copy = (to_copy @ as_source.transpose(1, 2)).float() * scale + 4 * self.copy_bias
-        point = (to_point @ mentions.transpose(1, 2)).float() * scale + (
-            by_trait @ turns.traits.transpose(1, 2)
-        )
+        point = (to_point @ mentions.transpose(1, 2)).float() * scale + (by_trait @ turns.traits.transpose(1, 2))
         point = point + (fits * by_fit.unsqueeze(2)).sum(-1)
         values = (self.value(self.value_texts) + 4 * self.value_residual)[self.named.clamp(min=0)]
         name = (to_name.transpose(0, 1) @ values.transpose(1, 2)).transpose(0, 1).float() * scale
@@ -182,9 +168,7 @@ class FilterNetwork(Network):
         give = give + if_own * before.gather(2, given_to) + if_held * held_anywhere.gather(2, given_to)
         keep = actions.keep + if_empty * empty + if_sure * sure
         copy = actions.copy + (if_source - 2) * empty.transpose(1, 2)
-        keep, copy, give = (
-            torch.cat([keep, copy, give], -1).softmax(-1).split([1, copy.shape[-1], give.shape[-1]], -1)
-        )
+        keep, copy, give = torch.cat([keep, copy, give], -1).softmax(-1).split([1, copy.shape[-1], give.shape[-1]], -1)
         with torch.autocast(belief.device.type, enabled=False):
             copied = copy @ belief
         # What a choice slot copies but may not hold becomes "no value".

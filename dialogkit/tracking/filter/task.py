@@ -38,19 +38,13 @@ class FilterTask(TrackingTask):
         self.network = FilterNetwork(encoder, layout, settings.width, settings.blocks)
         spelt = {value_key(value): value for values in layout.named for value in values}
         values = ["nothing", "any, it does not matter", *(spelt[key] for key in list(layout.columns())[2:])]
-        names = [
-            f"{name.replace('_', ' ').replace('-', ' ')}: {slot.description}" for name, slot in slots.items()
-        ]
+        names = [f"{name.replace('_', ' ').replace('-', ' ')}: {slot.description}" for name, slot in slots.items()]
         for table, texts in ((self.network.slot_texts, names), (self.network.value_texts, values)):
             table.copy_(functional.layer_norm(encoder.describe(self.tokenizer, texts), [encoder.width]))
         runner = TorchRunner(self.network, fast=True)
-        self.member = FilterMember(
-            runner, self.tokenizer, self.schema, layout, settings.width, settings.blocks
-        )
+        self.member = FilterMember(runner, self.tokenizer, self.schema, layout, settings.width, settings.blocks)
         self._named = layout.named_columns()
-        self._tagged = {
-            name for name, slot in slots.items() if slot.kind == "text" or slot.spelling == "typed"
-        }
+        self._tagged = {name for name, slot in slots.items() if slot.kind == "text" or slot.spelling == "typed"}
         turns = sum(len(lesson.exchanges) for lesson in self.examples)
         self.default_epochs = int(np.clip(round(900 / turns**0.48), 2, 40))
 
@@ -61,10 +55,7 @@ class FilterTask(TrackingTask):
         network, lessons = self.network, self.augment(examples, random)
         order, sizes = by_turn(lessons)
         hidden = [self._hide(lesson, random) for lesson in lessons]
-        marked = [
-            self.member.mark(lesson.exchanges, keys)
-            for lesson, (keys, _) in zip(lessons, hidden, strict=True)
-        ]
+        marked = [self.member.mark(lesson.exchanges, keys) for lesson, (keys, _) in zip(lessons, hidden, strict=True)]
         spans = [self._value_spans(lesson, turns) for lesson, turns in zip(lessons, marked, strict=True)]
 
         table, places = self.read([marked[i][t].tokens for i, t in order], random)
@@ -82,9 +73,7 @@ class FilterTask(TrackingTask):
             remembered[i] = ends[-1][1:][-REMEMBERED:]
             for utterance, found in zip(marked[i][t].utterances, spans[i][t], strict=True):
                 for first, last in map(utterance.ends, found):
-                    gold_tags[rows[first], 0] = gold_tags[rows[last], 1] = gold_tags[
-                        rows[first : last + 1], 2
-                    ] = 1
+                    gold_tags[rows[first], 0] = gold_tags[rows[last], 1] = gold_tags[rows[first : last + 1], 2] = 1
 
         token_rows, end_rows, *offered = network.tensors(
             stack_padded(places, -1, _SHAPE_STEP),
@@ -107,14 +96,10 @@ class FilterTask(TrackingTask):
             lessons[i].targets(t, self.slots, memories[i].columns, out)
         listed = np.zeros(beliefs.shape[1:], bool)
         np.put_along_axis(listed, self._named.clip(0), True, 1)
-        wanted, is_listed, wanted_tags, rows = network.tensors(
-            targets, listed, gold_tags, np.concatenate(places)
-        )
+        wanted, is_listed, wanted_tags, rows = network.tensors(targets, listed, gold_tags, np.concatenate(places))
         log_p = (beliefs + _FLOOR).log()
         tagging = functional.binary_cross_entropy_with_logits(tags[rows], wanted_tags[rows], reduction="sum")
-        return turn_losses(log_p, log_p, wanted, is_listed, self.settings) + _TAGGER_WEIGHT * tagging / len(
-            order
-        )
+        return turn_losses(log_p, log_p, wanted, is_listed, self.settings) + _TAGGER_WEIGHT * tagging / len(order)
 
     def _recur(self, actions: Actions, allowed: Tensor, sizes: list[int]) -> Tensor:
         belief = torch.zeros_like(allowed)
@@ -147,9 +132,7 @@ class FilterTask(TrackingTask):
     def _value_spans(self, lesson: Lesson, turns: list[MarkedTurn]) -> list[list[set[Span]]]:
         """Where each utterance says a value that an open slot holds at some turn: the tagger's labels."""
         values = {
-            loose_key(v): v
-            for v, names in lesson.holders().items()
-            if self._tagged & set(names) and v != DONTCARE
+            loose_key(v): v for v, names in lesson.holders().items() if self._tagged & set(names) and v != DONTCARE
         }
         matcher = Matcher(values.values())
         return [

@@ -82,30 +82,22 @@ class MarkedTurn:
 
         found = []
         for speaker, utterance in enumerate(self.utterances):
-            proposed = [
-                (score(*utterance.ends(span)), span) for span in _candidates(utterance, opens, closes)
-            ]
+            proposed = [(score(*utterance.ends(span)), span) for span in _candidates(utterance, opens, closes)]
             best = sorted(proposed, reverse=True)[:_PROPOSALS]
-            spans = (
-                utterance.spans | extra[speaker] | {span for rating, span in best if rating > _LEAST_PROPOSAL}
-            )
+            spans = utterance.spans | extra[speaker] | {span for rating, span in best if rating > _LEAST_PROPOSAL}
             covering = _covering(utterance.spans)
             for span in sorted(spans):
                 phrase = " ".join(utterance.text[slice(*span)].split())
                 ends = utterance.ends(span)
                 nested = any(a <= span[0] and span[1] <= b and (a, b) != span for a, b in covering)
-                readings = self._lexicon.readings(
-                    phrase, bool(self._hidden) and loose_key(phrase) in self._hidden
-                )
+                readings = self._lexicon.readings(phrase, bool(self._hidden) and loose_key(phrase) in self._hidden)
                 tagged = float(np.exp(score(*ends)))
                 for rank, reading in enumerate(readings):
                     found.append((Mention(phrase, rank, reading, bool(speaker), nested, tagged, turn), ends))
         if len(found) > MOST_MENTIONS:
             ranked = sorted(range(len(found)), key=lambda i: (found[i][0].by_user, found[i][0].tagged))
             found = [found[i] for i in sorted(ranked[-MOST_MENTIONS:])]
-        return [mention for mention, _ in found], np.array([ends for _, ends in found], np.int64).reshape(
-            -1, 2
-        )
+        return [mention for mention, _ in found], np.array([ends for _, ends in found], np.int64).reshape(-1, 2)
 
 
 def _covering(spans: set[Span]) -> list[Span]:

@@ -56,9 +56,7 @@ class SumbtMember:
         reply, user = exchange
         return as_tokens(self.tokenizer.encode(user, reply))
 
-    def advance(
-        self, states: Sequence[SumbtState], dialogues: Sequence[Sequence[Exchange]]
-    ) -> list[list[Belief]]:
+    def advance(self, states: Sequence[SumbtState], dialogues: Sequence[Sequence[Exchange]]) -> list[list[Belief]]:
         outputs = iter(self.runner.read([self.tokens(exchange) for turns in dialogues for exchange in turns]))
         read = [[next(outputs) for _ in turns] for turns in dialogues]
         beliefs: list[list[Belief]] = [[] for _ in states]
@@ -72,9 +70,7 @@ class SumbtMember:
             )
             for i, p, hidden in zip(active, *results, strict=True):
                 state, top = states[i], p.argmax(1).tolist()
-                state.pinned = {
-                    slot: column for slot, column in state.pinned.items() if top[slot] == state.top[slot]
-                }
+                state.pinned = {slot: column for slot, column in state.pinned.items() if top[slot] == state.top[slot]}
                 state.hidden, state.is_first, state.top = hidden, False, top
                 for slot, column in state.pinned.items():
                     p[slot] = np.arange(p.shape[1]) == column
@@ -82,25 +78,16 @@ class SumbtMember:
         return beliefs
 
     def assign(self, state: SumbtState, slot: int, value: str | None) -> None:
-        if (
-            column := self.columns.get(value_key(value or ""))
-        ) is not None:  # an ensemble's member may lack it
+        if (column := self.columns.get(value_key(value or ""))) is not None:  # an ensemble's member may lack it
             state.pinned[slot] = column
 
     def dump(self, state: SumbtState) -> dict[str, Any]:
         pinned = {str(slot): column for slot, column in state.pinned.items()}
-        return {
-            "hidden": dump_array(state.hidden),
-            "is_first": state.is_first,
-            "top": state.top,
-            "pinned": pinned,
-        }
+        return {"hidden": dump_array(state.hidden), "is_first": state.is_first, "top": state.top, "pinned": pinned}
 
     def restore(self, data: Any) -> SumbtState:
         saved = _SavedState.model_validate(data)
         slots, columns = range(self._shape[0]), range(len(self.columns))
-        if len(saved.top) != len(slots) or any(
-            s not in slots or c not in columns for s, c in saved.pinned.items()
-        ):
+        if len(saved.top) != len(slots) or any(s not in slots or c not in columns for s, c in saved.pinned.items()):
             raise ValueError("it refers to slots or values that this model lacks")
         return SumbtState(restore_array(saved.hidden, *self._shape), saved.is_first, saved.top, saved.pinned)

@@ -29,9 +29,7 @@ class SumbtNetwork(Network):
         self.attention = nn.MultiheadAttention(encoder.width, _HEADS, batch_first=True)
         self.initial = nn.Sequential(nn.Linear(encoder.width, width), nn.ReLU())
         self.gru = nn.GRUCell(encoder.width, width)
-        self.output = nn.Sequential(
-            nn.Dropout(0), nn.Linear(width, encoder.width), nn.LayerNorm(encoder.width)
-        )
+        self.output = nn.Sequential(nn.Dropout(0), nn.Linear(width, encoder.width), nn.LayerNorm(encoder.width))
 
     def logits(
         self, tokens: Tensor, present: Tensor, hidden: Tensor, is_first: Tensor, sizes: Sequence[int]
@@ -43,9 +41,7 @@ class SumbtNetwork(Network):
         history = []
         with torch.autocast(tokens.device.type, enabled=False):
             for turn in attended.split(list(sizes)):
-                hidden = self.gru(turn.flatten(0, 1), hidden[: len(turn)].flatten(0, 1)).unflatten(
-                    0, turn.shape[:2]
-                )
+                hidden = self.gru(turn.flatten(0, 1), hidden[: len(turn)].flatten(0, 1)).unflatten(0, turn.shape[:2])
                 history.append(hidden)
             vectors = self.output(torch.cat(history))
             distances = torch.cdist(vectors.flatten(0, 1), self.value_texts).unflatten(0, vectors.shape[:2])

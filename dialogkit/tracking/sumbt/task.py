@@ -42,6 +42,4 @@ class SumbtTask(TrackingTask):
         rows, wanted, start = network.tensors(stack_padded(places, -1, 16), targets, hidden)
         is_first = torch.ones(len(lessons), dtype=torch.bool, device=network.device)
         logits, _ = network.logits(take(table, rows), rows >= 0, start, is_first, sizes)
-        return turn_losses(
-            logits, logits.log_softmax(-1), wanted * network.listed, network.listed, self.settings
-        )
+        return turn_losses(logits, logits.log_softmax(-1), wanted * network.listed, network.listed, self.settings)

@@ -18,5 +18,5 @@ def with_intervals(
     for _ in range(resamples):
         repeats = np.bincount(random.integers(count, size=count), minlength=count)[groups]
         samples.append(list(scores(np.repeat(np.arange(len(groups)), repeats)).values()))
-    bounds = np.percentile(samples, [2.5, 97.5], axis=0).T if samples else []
-    return point, {name: list(map(float, bound)) for name, bound in zip(point, bounds, strict=False)}
+    bounds = np.percentile(samples, [2.5, 97.5], axis=0).T.tolist() if samples else []
+    return point, dict(zip(point, bounds, strict=False))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from dialogkit.retrieval.retriever import Retriever
     from dialogkit.tracking.tracker import Tracker
 
-_HELP = "Type as the user. Also: /reply TEXT (what the assistant says), /set SLOT=VALUE, /clear SLOT, /item ID, /reset, /quit"
+_HELP = "Type as the user, or: /reply TEXT (as the assistant), /set SLOT=VALUE, /clear SLOT, /item ID, /reset, /quit"
 
 
 class _Chat:

@@ -60,7 +60,6 @@ def _show(estimate: "Estimate", reply: str, user: str, states: int) -> None:
         say(f"Assistant: {reply}")
     say("\n".join([f"User: {user}", *belief_lines(estimate)]))
     for option in estimate.states(states) if states else []:
-        say(
-            f"  {option['p']:.2f}  {', '.join(f'{name}={value}' for name, value in option['state'].items()) or '(empty)'}"
-        )
+        filled = ", ".join(f"{name}={value}" for name, value in option["state"].items())
+        say(f"  {option['p']:.2f}  {filled or '(empty)'}")
     say()

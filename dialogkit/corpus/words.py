@@ -44,7 +44,7 @@ def _word_key(word: str) -> str:
 
 def split_words(text: str) -> list[Word]:
     """Words and punctuation marks. In scripts written without spaces, each character is a word."""
-    return [Word(*found.span(), _word_key(found[0])) for found in _WORD.finditer(text)]
+    return [Word(found.start(), found.end(), _word_key(found[0])) for found in _WORD.finditer(text)]
 
 
 @lru_cache(maxsize=2**16)
@@ -55,3 +55,8 @@ def word_keys(phrase: str) -> tuple[str, ...]:
 def loose_key(phrase: str) -> str:
     """Ignores case, accents, spacing, punctuation, "the", plurals, and digits against number words."""
     return "".join(word_keys(phrase))
+
+
+def name_in_words(name: str) -> str:
+    """`Banks_1-accountType` as "banks account type"."""
+    return " ".join(regex.findall(r"[\p{L}\p{M}]+", regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", name))).lower() or name

@@ -29,10 +29,10 @@ def active_slots(estimate: Estimate) -> list[str]:
 
 def belief_lines(estimate: Estimate) -> list[str]:
     names = active_slots(estimate)
-    lines = []
+    lines, width = [], max(map(len, names), default=0)
     for name in names:
         top, *others = estimate.belief[name]
         rivals = ", ".join(f"{o['value'] or NO_VALUE_LABEL} {o['p']:.2f}" for o in others if o["p"] >= _WORTH_SHOWING)
-        head = f"  {name:<{max(map(len, names))}}  {bar(top['p'], 10)} {top['p']:.2f}  {estimate.decision.get(name, ''):<7}"
+        head = f"  {name:<{width}}  {bar(top['p'], 10)} {top['p']:.2f}  {estimate.decision.get(name, ''):<7}"
         lines.append(f"{head}  {top['value'] or NO_VALUE_LABEL}" + (f"  (or {rivals})" if rivals else ""))
     return [*lines, f"  whole state right: {estimate.confidence:.2f}"]

@@ -16,7 +16,7 @@ def _requests() -> list[str]:
 
 
 def off_topic(contexts: Sequence[Context], random: np.random.Generator, held_out: bool = False) -> list[Context]:
-    """Each context with its request replaced, and half of them with no history. A third of the requests are held out."""
+    """Each context with its request replaced, and half of them with no history. A third of requests are held out."""
     requests = [request for line, request in enumerate(_requests()) if (line % 3 == 0) == held_out]
     changed = [replace(context, request=requests[random.integers(len(requests))]) for context in contexts]
     return [context if random.random() < 0.5 else Context(context.request) for context in changed]

@@ -9,7 +9,7 @@ from dialogkit.training.settings import Settings
 
 class RetrieverSettings(Settings):
     arch: Literal["grounded", "multi-attentive"] = "grounded"
-    batch_size: int = Field(64, ge=2)
+    batch_size: int | None = Field(None, ge=2)
     learning_rate: float = Field(2e-3, gt=0)
     token_masking: float = Field(0.1, ge=0, lt=1)
     use_items: bool = True

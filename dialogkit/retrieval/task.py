@@ -25,6 +25,7 @@ def examples_of(dialogues: Sequence[Dialogue]) -> list[Example]:
 
 class RetrievalTask(Task):
     score_name = "MRR"
+    default_batch_size = 64
     scorer: Scorer
 
     def __init__(self, settings: RetrieverSettings, examples: list[Example], dev: Trials) -> None:

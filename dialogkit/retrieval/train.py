@@ -53,9 +53,7 @@ def train_and_register(corpus: Corpus, settings: RetrieverSettings, name: str) -
         task = GroundedTask(settings, examples, trials) if is_grounded else AttentiveTask(settings, examples, trials)
         task.build(encoder, tokenizer, corpus.catalogue)
         trainer = Trainer(task, settings, run / "checkpoint.pt", processes)
-        log.info(
-            f"{len(examples):,} replies, {len(corpus.catalogue):,} items, {trainer.steps:,} steps on {processes.device}."
-        )
+        log.info(f"{len(examples):,} replies, {trainer.steps:,} steps on {processes.device}.")
         trainer.run()
         if not processes.leads:
             return

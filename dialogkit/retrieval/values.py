@@ -14,6 +14,7 @@ _MOST_VALUE_WORDS = 8  # longer values are descriptions, which a reply does not 
 
 
 class Parsed(NamedTuple):
+    text: str
     masked: str  # with identifying values and figures replaced by what they are
     values: tuple[str, ...]  # the loose keys of the catalogue values and figures that it mentions
     words: tuple[str, ...]  # the loose keys of its words, and of its pairs of words as typed
@@ -81,4 +82,6 @@ class ValueFinder:
         typed = ["", *(text[word.start : word.end] for word in words), ""]
         pairs = (f"{first} {second}" for first, second in itertools.pairwise(typed))
         keys = (word.key for word in words if word.key)
-        return Parsed(masked, tuple(dict.fromkeys(key for *_, key in spans)), tuple(dict.fromkeys([*keys, *pairs])))
+        return Parsed(
+            text, masked, tuple(dict.fromkeys(key for *_, key in spans)), tuple(dict.fromkeys([*keys, *pairs]))
+        )

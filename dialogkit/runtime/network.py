@@ -79,7 +79,7 @@ class TorchRunner:
         for batch in np.unique(batch_of):
             with self._running(self._fast):
                 table, places = self.network.encoder.read_packed(
-                    [sequences[i] for i in np.flatnonzero(batch_of == batch)]
+                    [sequences[i] for i in np.flatnonzero(batch_of == batch).tolist()]
                 )
                 vectors = self.network.read(table).float().cpu().numpy()
             outputs += [vectors[rows] for rows in places]

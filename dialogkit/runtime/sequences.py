@@ -47,7 +47,7 @@ def read_unpadded(read: Callable[[Tokens], np.ndarray], sequences: Sequence[Toke
     for i, parts in enumerate(pieces):
         for j, (piece, _) in enumerate(parts):
             by_length[len(piece)].append((i, j))
-    outputs = {}
+    outputs: dict[tuple[int, int], np.ndarray] = {}
     for length, places in by_length.items():
         size = _TOKENS_PER_CALL // length
         for start in range(0, len(places), size):

@@ -65,7 +65,7 @@ def average(beliefs: Sequence[Belief]) -> Belief:
     """The mean of an ensemble's beliefs, whose values may differ, and how far they disagree."""
     if len(beliefs) == 1:
         return beliefs[0]
-    columns, typed = dict(beliefs[0].columns), {}
+    columns, typed = dict(beliefs[0].columns), dict[str, str]()
     places = []
     for belief in beliefs:
         typed |= belief.typed

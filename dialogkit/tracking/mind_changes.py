@@ -1,11 +1,10 @@
 """Augmentation: users who correct or withdraw what they said, which labelled corpora rarely show."""
 
-import re
-
 import numpy as np
 
 from dialogkit.corpus.dialogue import State
 from dialogkit.corpus.values import DONTCARE, value_key
+from dialogkit.corpus.words import name_in_words
 from dialogkit.tracking.lessons import Lesson
 from dialogkit.tracking.swapping import Swapper, pick
 
@@ -39,24 +38,36 @@ _NAMED_CORRECTIONS = (
     *("change the {slot} to {new}", "the {slot} should be {new}", "make the {slot} {new}"),
     *("for the {slot}, {new} instead", "can you move the {slot} from {old} to {new}"),
 )
-_RETRACTIONS = (
-    *("forget the {it}", "forget about the {it}", "forget what I said about the {it}", "never mind the {it}"),
-    *("drop the {it}", "remove the {it}", "cancel the {it}", "scratch the {it}", "scrap the {it}", "clear the {it}"),
-    *("take the {it} off", "leave out the {it}", "ignore the {it} I gave you", "I take back the {it}"),
-    *("skip the {it} for now", "delete the {it}", "disregard the {it}", "leave the {it} blank"),
-    *("I'm not sure about the {it} any more, take it out", "undo the {it}", "pretend I never mentioned the {it}"),
+_UNDOING = (
+    *("forget {it}", "forget about {it}", "drop {it}", "remove {it}", "cancel {it}", "scratch {it}", "scrap {it}"),
+    *("clear {it}", "take {it} off", "take {it} out", "leave out {it}", "ignore {it}", "skip {it}", "delete {it}"),
+    *("disregard {it}", "undo {it}", "reset {it}", "ditch {it}", "get rid of {it}", "cross out {it}", "omit {it}"),
+    *("discard {it}", "retract {it}", "take back {it}", "forget {it}", "forget what I said about {it}"),
 )
+_ASKING = ("{}", "{}", "{}", "please {}", "can you {}", "let's {}", "just {}", "I'd like to {}", "{} for now")
+_RETRACTIONS = (
+    *("never mind {it}", "nevermind about {it}", "I take back {it}", "leave {it} blank", "leave {it} open"),
+    *("pretend I never mentioned {it}", "I no longer need {it}", "I don't want {it} any more", "{it} is off"),
+    *("I shouldn't have given you {it}", "don't put {it} down yet", "{it} no longer applies"),
+)
+_REASONS = (
+    *("I'm not sure yet", "I need to check first", "I'll tell you later", "I have not decided", "I spoke too soon"),
+    *(
+        "something came up",
+        "I have to ask my partner",
+        "that was a mistake",
+        "my friend just called",
+        "it's been a long day",
+    ),
+)
+_KEEPING = ("don't {}", "do not {}", "please don't {}", "no need to {}", "I don't want you to {}", "you must not {}")
 _CONFIRMATIONS = (
-    *("don't forget the {it}", "keep the {it}", "do not change the {it}", "the {it} is right", "remember the {it}"),
-    *("leave the {it} as it is", "don't remove the {it}", "the {it} stays", "I still want the {it}"),
-    *("never mind, the {it} is fine", "don't cancel the {it}", "stick with the {it}"),
+    *("keep {it}", "do not change {it}", "{it} is right", "remember {it}", "leave {it} as it is", "{it} stays"),
+    *("I still want {it}", "never mind, {it} is fine", "stick with {it}", "make sure you have {it}"),
 )
 _VALUE_CONFIRMATIONS = (
-    "{old} is right",
-    "{old}, not {new}",
-    "keep {old}",
-    "I do mean {old}",
-    "not {new}, stay with {old}",
+    *("{old} is right", "{old}, not {new}", "keep {old}", "I do mean {old}", "not {new}, stay with {old}", "{old}"),
+    *("{old} is fine", "yes, {old}", "as I said, {old}", "{old} it is", "I thought about {new}, but {old} is best"),
 )
 _ACKNOWLEDGEMENTS = ("Okay.", "Done. Anything else?", "Noted.", "Sure, I have updated that.", "Got it. What else?")
 _SMALL_TALK = ("Thanks.", "Great, thank you!", "That's all for now.", "Okay.", "What do you have?")
@@ -67,7 +78,7 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
     filled = [turn for turn, state in enumerate(lesson.states) if state]
     if not filled:
         return lesson
-    cut = pick(random, filled) + 1
+    cut = max(pick(random, filled), pick(random, filled)) + 1
     state: State = dict(lesson.states[cut - 1] or {})
     before = (lesson.states[cut - 2] if cut > 1 else None) or {}
     recent = [name for name in state if state[name] != before.get(name)]
@@ -77,20 +88,26 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
     label, new = swapper.draw(name, random) if sayable else (old, old)
     slot = _words_for(name, swapper, state, random)
     own_value = sayable and [values[0] for values in state.values()].count(old) == 1
-    it = pick(random, [slot, slot, f"{old} {slot}", old]) if own_value else slot
+    it = pick(random, [f"the {slot}", f"the {slot}", *([f"the {old} {slot}", f"the {old}", old] if own_value else [])])
     kind = random.random()
-    if kind < 0.4 and value_key(label) != value_key(old):
+    if kind < 0.3 and value_key(label) != value_key(old):
         rivals = [other for other in state if other != name and _could_hold(swapper, other, name)]
         template = pick(
             random, _NAMED_CORRECTIONS if rivals and recent != [name] else _CORRECTIONS + _NAMED_CORRECTIONS
         )
         state[name] = (label,)
-    elif kind < 0.8:
-        template = pick(random, _RETRACTIONS)
+    elif 0.3 <= kind < 0.72:
+        undoing = pick(random, _ASKING).format(pick(random, _UNDOING))
+        template = undoing if random.random() < 0.7 else pick(random, _RETRACTIONS)
         del state[name]
     else:
         differs = value_key(label) != value_key(old)
-        template = pick(random, _CONFIRMATIONS + (_VALUE_CONFIRMATIONS if differs else ()))
+        template = pick(random, _VALUE_CONFIRMATIONS if differs and random.random() < 0.6 else _CONFIRMATIONS)
+        if random.random() < 0.3:
+            template = pick(random, _KEEPING).format(pick(random, _UNDOING))
+    if random.random() < 0.35:
+        reason = pick(random, _REASONS)
+        template = pick(random, [f"{template}, {reason}", f"{reason}, so {template}", f"{reason}. {template}"])
     user = pick(random, _OPENERS) + template.format(old=old, new=new, slot=slot, it=it) + pick(random, _CLOSERS)
     replied = cut < len(lesson.exchanges) and random.random() < 0.7
     added = [(lesson.exchanges[cut][0] if replied else pick(random, _ACKNOWLEDGEMENTS), user[0].upper() + user[1:])]
@@ -110,7 +127,7 @@ def _could_hold(swapper: Swapper, name: str, like: str) -> bool:
 
 def _words_for(name: str, swapper: Swapper, state: State, random: np.random.Generator) -> str:
     """What a user might call a slot, leaving out its domain only where that is unambiguous."""
-    words = re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [name]
+    words = name_in_words(name).split()
     described = swapper.slots[name].description.lower().removeprefix("the ").split()
     words = described if 0 < len(described) <= 5 and random.random() < 0.6 else words
     short = words[random.integers(len(words)) :]

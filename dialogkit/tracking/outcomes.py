@@ -94,7 +94,7 @@ class Outcomes:
 
     @property
     def joint_right(self) -> np.ndarray:
-        return self.right.all(1)
+        return np.asarray(self.right.all(1))
 
     @property
     def filled(self) -> np.ndarray:

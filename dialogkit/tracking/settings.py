@@ -20,7 +20,7 @@ class TrackerSettings(Settings):
     token_masking: float = Field(0.05, ge=0, lt=1)
     swap_values: float = Field(0.3, ge=0, le=1)
     hide_values: float = Field(0.2, ge=0, le=1)
-    mind_changes: float = Field(0.1, ge=0, le=1)
+    mind_changes: float | None = Field(None, ge=0, le=1)
     calibration: Literal["auto", "temperature", "none"] = "auto"
 
     @classmethod
@@ -29,7 +29,7 @@ class TrackerSettings(Settings):
             return {}
         unaugmented = {"token_masking": 0, "swap_values": 0, "hide_values": 0, "mind_changes": 0}
         plain = {"averaging": 0, "calibration": "none"}
-        return unaugmented | plain | {"width": 300, "dropout": 0.3, "warmup": 0.1, "batch_size": 4}
+        return unaugmented | plain | {"width": 300, "dropout": 0.3, "warmup": 0.1}
 
     @model_validator(mode="after")
     def _refuse_unsound(self) -> Self:

@@ -22,7 +22,7 @@ _TIMES_AS_SAID = (TIME_STYLES[0], TIME_STYLES[2], spoken, lambda time: TIME_STYL
 
 
 def pick(random: np.random.Generator, options: Sequence[T]) -> T:
-    return options[random.integers(len(options))]
+    return options[int(random.integers(len(options)))]
 
 
 def _openness(name: str, slot: Slot, usage: Usage) -> float:

@@ -36,6 +36,9 @@ class TrackingTask(Task):
     ) -> None:
         self.settings, self.schema, self.usage, self.tokenizer = settings, schema, usage, tokenizer
         self.examples, self.dev = lessons, dev
+        self.turns = sum(len(lesson.exchanges) for lesson in lessons)
+        suited = float(np.clip(600 / len(lessons), 0.1, 0.3))  # a small corpus needs a larger share to learn them
+        self._mind_changes = suited if settings.mind_changes is None else settings.mind_changes
         self.slots = {name: index for index, name in enumerate(schema.slots)}
         pieces = sorted(piece.lstrip("▁Ġ") for piece in tokenizer.get_vocab())
         self.swapper = Swapper(
@@ -47,7 +50,7 @@ class TrackingTask(Task):
         varied = []
         for lesson in lessons:
             lesson = self.swapper.swap(lesson, self.settings.swap_values, random)
-            if random.random() < self.settings.mind_changes:
+            if random.random() < self._mind_changes:
                 lesson = change_mind(lesson, self.swapper, random)
             if random.random() < self.settings.swap_values / 3:
                 lowered = [(reply, user.lower()) for reply, user in lesson.exchanges]

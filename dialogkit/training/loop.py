@@ -29,6 +29,7 @@ class Task:
     network: Network
     examples: Sequence[Any]
     default_epochs: int
+    default_batch_size: int
     score_name: str
     most_evaluations = 6
 
@@ -44,6 +45,11 @@ class Task:
         return {}
 
 
+def scaled(size: int, anchors: dict[int, float]) -> int:
+    """A default for a corpus of `size`, between those that suit some sizes. Both scales are logarithmic."""
+    return round(np.exp(np.interp(np.log(size), np.log(list(anchors)), np.log(list(anchors.values())))))
+
+
 class Trainer:
     """Leaves in the task's network the weights that scored best on dev.
 
@@ -53,7 +59,7 @@ class Trainer:
 
     def __init__(self, task: Task, settings: Settings, checkpoint: Path, processes: Processes) -> None:
         self.task, self.settings, self.checkpoint, self.processes = task, settings, checkpoint, processes
-        self.per_epoch = math.ceil(len(task.examples) / settings.batch_size)
+        self.per_epoch = math.ceil(len(task.examples) / (settings.batch_size or task.default_batch_size))
         self.epochs = settings.epochs or task.default_epochs
         self.steps = settings.steps or self.epochs * self.per_epoch
         network = task.network.to(processes.device)

@@ -22,7 +22,7 @@ class Settings(BaseModel):
     seed: int = Field(0, ge=0, lt=2**31)
     epochs: int | None = Field(None, ge=1)
     steps: int | None = Field(None, ge=1)
-    batch_size: int = Field(8, ge=1)
+    batch_size: int | None = Field(None, ge=1)
     learning_rate: float = Field(8e-4, gt=0)
     encoder_learning_rate: float = Field(1.5e-4, ge=0)
     train_embeddings: bool = False
@@ -41,7 +41,7 @@ class Settings(BaseModel):
     @classmethod
     def resolve(cls, config: str | Path | None = None, **flags: Any) -> Self:
         """Defaults, then `config` (a YAML file, or the name of a shipped one), then the flags that are not None."""
-        given = {}
+        given: dict[str, Any] = {}
         if config is not None:
             shipped = {file.stem: file for file in SHIPPED_CONFIGS.glob("*.yaml")}
             file = shipped.get(str(config), Path(config))

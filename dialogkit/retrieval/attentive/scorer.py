@@ -68,7 +68,7 @@ class AttentiveScorer:
     @torch.no_grad()
     def index(self, replies: Sequence[str], cache: bool = False) -> Index:
         tokens = [np.array(encoding.ids) for encoding in self.tokenizer.encode_batch(list(replies))]
-        order, states = np.argsort([len(ids) for ids in tokens], kind="stable"), {}
+        order, states = np.argsort([len(ids) for ids in tokens], kind="stable"), dict[int, np.ndarray]()
         for batch in np.array_split(order, -(-len(order) // _REPLIES_AT_ONCE)):
             with fast_precision(self.network.device):
                 read = self.network.eval().read_replies(*self.network.tensors(stack_padded([tokens[i] for i in batch])))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dialogkit.retrieval.context import Context
+from dialogkit.retrieval.grounded.style import STYLES, style_of
 from dialogkit.retrieval.values import Parsed, ValueFinder
 
 # Whose a mentioned value is. OWN_SAID: the item's, and the assistant has said it before.
@@ -22,7 +23,7 @@ _BUCKETS = 2**20
 
 def feature_sizes(attributes: int) -> tuple[int, int]:
     """How many features a (context, reply) pair has, and a context alone."""
-    return (attributes + 1) * _PER_ATTRIBUTE + _OVERLAPS, 3 * attributes + 5
+    return (attributes + 1) * _PER_ATTRIBUTE + _OVERLAPS + 2 * STYLES, 3 * attributes + 5 + STYLES
 
 
 def _hash(terms: Iterable[str]) -> list[int]:
@@ -63,6 +64,7 @@ class Mentions:
     attributes: np.ndarray  # by that number
     values: Ragged
     terms: Ragged
+    styles: np.ndarray
 
 
 class Grounding:
@@ -76,18 +78,23 @@ class Grounding:
         keys: dict[str, int] = {}
         values = Ragged.of([[keys.setdefault(key, len(keys)) for key in reply.values] for reply in replies])
         attributes = np.array([self.finder.attribute(key) for key in keys], np.int64)
-        return Mentions(keys, attributes, values, Ragged.of([_hash(reply.words) for reply in replies]))
+        terms = Ragged.of([_hash(reply.words) for reply in replies])
+        return Mentions(keys, attributes, values, terms, np.array([style_of(r.text) for r in replies], np.float32))
 
     def of_context(self, context: Context) -> np.ndarray:
-        """Per attribute: whether the item has it, and whether the request names a value that it has or lacks."""
+        """Per attribute: how many values the item has, and whether the request names one that it has or lacks."""
         finder, held = self.finder, self.finder.held(context.item)
         table = np.zeros((3, finder.attributes), np.float32)
-        table[0, [finder.attribute(key) for key in held]] = 1
+        table[0] = np.sqrt(self._held_counts(context)) / 2
         for key in finder.parse(context.request).values:
             table[1 + (key in held), finder.attribute(key)] = 1
         changed, earlier = item_changed(context), context.earlier_items
         flags = [context.item is not None, changed, changed and context.item in earlier, not context.history]
-        return np.concatenate([table.ravel(), np.array([*flags, len(context.history) / 8], np.float32)])
+        return np.concatenate([table.ravel(), [*flags, len(context.history) / 8], _habits(context)], dtype=np.float32)
+
+    def _held_counts(self, context: Context) -> np.ndarray:
+        attributes = [self.finder.attribute(key) for key in self.finder.held(context.item)]
+        return np.bincount(np.array(attributes, int), minlength=self.finder.attributes)
 
     def relations(self, context: Context, mentions: Mentions) -> np.ndarray:
         """For each value in `mentions`, whose it is."""
@@ -114,11 +121,13 @@ class Grounding:
         cells += self.relations(context, mentions)[values]
         table = np.bincount(cells, minlength=size * finder.attributes * _PER_ATTRIBUTE).astype(np.float32)
         table = table.reshape(size, finder.attributes, _PER_ATTRIBUTE)
-        held = np.bincount([finder.attribute(key) for key in finder.held(context.item)], minlength=finder.attributes)
         listed = table[..., OWN] + table[..., OWN_SAID] + table[..., OWN_ASKED] + table[..., OWN_ASKED_BEFORE]
-        table[..., RELATIONS] = listed / np.maximum(held, 1)
+        table[..., RELATIONS] = listed / np.maximum(self._held_counts(context), 1)
         counts = np.sqrt(np.concatenate([table.sum(1), table.reshape(size, -1)], 1))
-        return np.concatenate([counts, self._overlaps(context, mentions.terms, rows)], 1)
+        styles = mentions.styles[rows]
+        return np.concatenate(
+            [counts, self._overlaps(context, mentions.terms, rows), styles, styles * _habits(context)], 1
+        )
 
     def _overlaps(self, context: Context, terms: Ragged, rows: np.ndarray) -> np.ndarray:
         """Rare words, and pairs of words, that a reply shares with each source: in all, and as a share of its own."""
@@ -133,6 +142,12 @@ class Grounding:
         whole, *shared = (total.reshape(-1, 2) for total in sums)
         shares = [part / (whole + 0.1) for part in shared]
         return np.concatenate([np.log1p(whole) / 2, *map(np.log1p, shared), *shares], 1, dtype=np.float32)
+
+
+def _habits(context: Context) -> np.ndarray:
+    """The style of the assistant's earlier replies."""
+    styles = np.array([style_of(text) for text in context.history[::-2] if text], np.float32).reshape(-1, STYLES)
+    return styles.sum(0) / (len(styles) + 0.5)
 
 
 def item_changed(context: Context) -> bool:

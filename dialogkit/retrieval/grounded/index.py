@@ -46,7 +46,7 @@ class IndexCache:
             with np.load(self._file(key)) as saved:
                 keys = {key: number for number, key in enumerate(json.loads(saved["keys"].tobytes()))}
                 values, terms = (Ragged(saved[name], saved[f"{name}_starts"]) for name in ("values", "terms"))
-                mentions = Mentions(keys, saved["attributes"], values, terms)
+                mentions = Mentions(keys, saved["attributes"], values, terms, saved["styles"])
                 index = Index(saved["digests"], saved["vectors"], saved["vector_of"], mentions)
             self._file(key).touch()
         except _UNREADABLE:
@@ -55,7 +55,7 @@ class IndexCache:
 
     def vectors(self, digests: Iterable[str]) -> dict[str, np.ndarray]:
         """Those of the wanted vectors that this model's other pools hold."""
-        wanted, found = set(digests), {}
+        wanted, found = set(digests), dict[str, np.ndarray]()
         for file in self._folder.glob(f"{self._model}-*.npz"):
             try:
                 with np.load(file) as saved:
@@ -71,7 +71,7 @@ class IndexCache:
         mentions = index.mentions
         arrays = {"digests": index.digests, "vectors": index.vectors, "vector_of": index.vector_of}
         arrays |= {"keys": np.frombuffer(json.dumps(list(mentions.keys)).encode(), np.uint8)}
-        arrays |= {"attributes": mentions.attributes}
+        arrays |= {"attributes": mentions.attributes, "styles": mentions.styles}
         for name, lists in (("values", mentions.values), ("terms", mentions.terms)):
             arrays |= {name: lists.entries, f"{name}_starts": lists.starts}
         try:

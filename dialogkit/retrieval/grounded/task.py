@@ -1,5 +1,6 @@
 """Training the grounded retriever against the other replies in its batch."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from dialogkit.corpus.corpus import Catalogue
-from dialogkit.retrieval.grounded.features import count_terms
+from dialogkit.retrieval.context import Context
+from dialogkit.retrieval.grounded.features import Mentions, count_terms
 from dialogkit.retrieval.grounded.network import GroundedNetwork
 from dialogkit.retrieval.grounded.scorer import GroundedScorer, pooled
 from dialogkit.retrieval.off_topic import off_topic
@@ -20,11 +22,13 @@ from dialogkit.retrieval.values import ValueFinder, describe_attributes
 from dialogkit.runtime.encoder import Encoder, take
 from dialogkit.runtime.network import TorchRunner
 from dialogkit.runtime.sequences import Tokens, stack_padded
+from dialogkit.training.loop import scaled
 from dialogkit.training.masking import mask_tokens
 
 _WITHOUT_HISTORY = 0.08  # users often rank a lone request
 _OFF_TOPIC_PER_BATCH = 3
 _OFF_TOPIC_WEIGHT = 0.1
+_OVER_CONTEXTS = 0.3  # the weight of the softmax over contexts
 _NEVER = -1e4
 
 
@@ -39,7 +43,8 @@ class GroundedTask(RetrievalTask):
         counts = count_terms([finder.parse(reply) for _, reply in self.examples])
         self.network = GroundedNetwork(encoder, finder.attributes)
         self.scorer = GroundedScorer(TorchRunner(self.network, fast=True), tokenizer, catalogue, attributes, counts)
-        self.default_epochs = int(np.clip(round(140 / len(self.examples) ** 0.32), 2, 30))
+        self._uses, self._items = Counter(reply for _, reply in self.examples), list(catalogue)
+        self.default_epochs = scaled(len(self.examples), {100: 20, 1000: 8, 5000: 10, 20_000: 6, 200_000: 2})
 
     def files(self) -> dict[str, Any]:
         return {ATTRIBUTES: self.scorer.attributes, TERMS: self.scorer.term_counts}
@@ -57,19 +62,50 @@ class GroundedTask(RetrievalTask):
         sequences = [*map(scorer.context_tokens, contexts), *scorer.reply_tokens([reply.masked for reply in parsed])]
         vectors = self._vectors(mask_tokens(sequences, scorer.tokenizer, self.settings.token_masking, random))
         mentions, places = scorer.grounding.mentions(parsed), np.arange(count)
-        facts, pairs, repeated, answers = network.tensors(
+        decoys, contradicts = self._decoys(contexts[:count], mentions, random)
+        facts, pairs, decoys_, is_decoy, repeated, popularity, answers = network.tensors(
             np.stack([scorer.grounding.of_context(context) for context in contexts]),
             np.stack([scorer.grounding.of_pairs(context, mentions, places) for context in contexts]),
+            decoys,
+            contradicts,
             (replies[:, None] == replies) & (places[:, None] != places),
+            np.log([self._uses[reply] for reply in replies], dtype=np.float32),
             places,
         )
+        asked, answered = vectors[:-count], vectors[-count:]
         with torch.autocast(network.device.type, enabled=False):
-            scores = network.scores(vectors[:-count], facts, vectors[None, -count:], pairs)
-        real = scores[:count].masked_fill(repeated, _NEVER)
-        over_replies = functional.cross_entropy(functional.pad(real, (0, 1)), answers)
+            scores = network.scores(asked, facts, answered[None], pairs)
+            wrong_facts = network.scores(asked[:count], facts[:count], answered[:, None], decoys_)
+        # A stock reply comes up as a negative more often than it stands in a pool, which has each reply once.
+        real = (scores[:count] - popularity).masked_fill(repeated, _NEVER)
+        rivals = torch.cat([real, wrong_facts.masked_fill(~is_decoy, _NEVER)], 1)
+        over_replies = functional.cross_entropy(functional.pad(rivals, (0, 1)), answers)
         over_contexts = functional.cross_entropy(real.T, answers)
         unanswerable = functional.softplus(scores[count:].logsumexp(-1)).mean()
-        return (over_replies + over_contexts) / 2 + _OFF_TOPIC_WEIGHT * unanswerable
+        return torch.lerp(over_replies, over_contexts, _OVER_CONTEXTS) + _OFF_TOPIC_WEIGHT * unanswerable
+
+    def _decoys(
+        self, contexts: list[Context], mentions: Mentions, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each right reply's features had the item been another, and whether that makes the reply false.
+
+        These negatives differ from the right answer in their facts alone, and cost no encoding.
+        """
+        finder, grounding, keys = self.scorer.finder, self.scorer.grounding, list(mentions.keys)
+        features, contradicts = [], []
+        for row, context in enumerate(contexts):
+            quoted = {keys[value] for value in mentions.values.take(np.array([row]))[0]} & finder.held(context.item)
+            # An earlier item of the same dialogue is the likeliest mix-up.
+            others = [item for item in context.earlier_items if item != context.item and random.random() < 0.5]
+            other = others[-1] if others else self._items[random.integers(len(self._items))] if quoted else None
+            earlier = tuple(
+                context.item if item == other else other if item == context.item else item
+                for item in context.earlier_items
+            )
+            decoy = replace(context, item=other, earlier_items=tuple(filter(None, earlier)))
+            features.append(grounding.of_pairs(decoy, mentions, np.array([row])))
+            contradicts.append([bool(quoted - finder.held(other))])
+        return np.stack(features), np.array(contradicts)
 
     def _vectors(self, sequences: list[Tokens]) -> Tensor:
         table, places = self.network.encoder.read_packed(sequences)

@@ -14,10 +14,12 @@ from dialogkit.corpus.numbers import find_numbers, parse_number
 from dialogkit.corpus.schema import Schema, Slot
 from dialogkit.corpus.times import find_times, parse_time
 from dialogkit.corpus.values import DONTCARE, value_key
-from dialogkit.corpus.words import Word, loose_key, word_keys
+from dialogkit.corpus.words import Word, loose_key, name_in_words, word_keys
 
 # How a reading fits a slot. ODDS is the log share that the slot's labels give this reading of a time.
 KNOWN, NEARLY_KNOWN, KNOWN_ELSEWHERE, NUMBER, TIME, SECOND_READING, ODDS, FITS = range(8)
+
+_NOT_CUES = frozenset(word_keys("a an and are at be by for has if in is it of on or that to user which whether with"))
 
 Span = tuple[int, int]  # characters
 
@@ -37,6 +39,16 @@ def _shortened(values: Sequence[str]) -> Iterator[tuple[str, str]]:
         for start, end in [(rare[0], rare[-1] + 1), (0, rare[-1] + 1), (0, 2)] if rare else []:
             if end - start < len(words) and len("".join(words[start:end])) >= 4:
                 yield " ".join(words[start:end]), value
+
+
+def _cues(schema: Schema) -> dict[str, np.ndarray]:
+    """For each word of a slot's name or description, how strongly it points to each slot."""
+    cues: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(schema.slots), np.float32))
+    for index, (name, slot) in enumerate(schema.slots.items()):
+        for phrase, weight in ((slot.description, 0.6), (name_in_words(name), 1)):
+            for word in set(word_keys(phrase)) - _NOT_CUES:
+                cues[word][index] = weight
+    return {word: weights / np.count_nonzero(weights) ** 0.5 for word, weights in cues.items()}
 
 
 class _Quantities:
@@ -79,6 +91,7 @@ class Lexicon:
                     phrases.append(phrase)
         self._known.pop("", None)
         self._matcher = Matcher(phrases, typos=True)
+        self.cues = _cues(schema)
         self.readings = lru_cache(maxsize=8192)(self._readings)
 
     def find(self, text: str, words: Sequence[Word], hidden: frozenset[str]) -> tuple[set[Span], set[Span]]:

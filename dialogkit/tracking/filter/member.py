@@ -115,7 +115,8 @@ class FilterMember:
             state.widen()
         beliefs, hidden = self.runner.step(
             stack_padded(tokens),
-            stack_padded([np.ones(len(vectors), np.float32) for vectors in tokens]),
+            stack_padded([turn.speakers for turn, _ in turns]),
+            stack_padded([turn.cues for turn, _ in turns]),
             stack_padded(ends),
             *stack_offers(offers),
             stack_padded([state.hidden for state in states]),

@@ -19,14 +19,15 @@ from dialogkit.tracking.filter.turns import TAGS
 _HEADS = 4
 _NEVER = -1e4
 _KEEP_BIAS = 6.0
-_GATES = 6
+_GATES = 7
 
 
 class Evidence(NamedTuple):
     """A batch of turns. In training they are all turns of some dialogues, ordered by turn and then dialogue."""
 
     tokens: Tensor  # [turns, tokens, width]
-    present: Tensor  # [turns, tokens]: 1, or 0 for padding
+    speakers: Tensor  # [turns, tokens]: 2 for the user, 1 for the rest, 0 for padding
+    cues: Tensor  # [turns, tokens, slots]
     ends: Tensor  # [turns, mentions, 2 * width]: each mention's first and last token
     traits: Tensor  # the rest are the fields of an Offer
     fits: Tensor
@@ -42,6 +43,7 @@ class Actions(NamedTuple):
     name: Tensor  # [turns, slots, named values]
     gates: Tensor  # [turns, slots, _GATES]: how much each fact about the previous belief counts
     targets: Tensor  # [turns, slots, mentions]
+    fresh: Tensor  # [turns, slots, mentions]: 1 where the user has just said a possible value
 
 
 class _Block(nn.Module):
@@ -105,8 +107,9 @@ class FilterNetwork(Network):
         self.slot, self.value = nn.Linear(encoder.width, width), nn.Linear(encoder.width, width)
         self.from_ends, self.from_traits = nn.Linear(2 * width, width), nn.Linear(TRAITS, width)
         self.mention_norm, self.norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.from_fits = nn.Linear(2 * FITS, width)
+        self.from_fits = nn.Linear(2 * FITS + 2, width)
         self.fit_bias = nn.Linear(FITS, _HEADS)
+        self.cue_bias = nn.Parameter(torch.linspace(1, 0, _HEADS))
         self.blocks = nn.ModuleList(_Block(width) for _ in range(blocks))
         self.parts = [width, width, width, width, FITS, TRAITS, 1, _GATES]
         self.heads = nn.Linear(width, sum(self.parts))
@@ -126,11 +129,14 @@ class FilterNetwork(Network):
         just_said = turns.fits * (turns.traits[..., :1] * (turns.targets >= 0)).unsqueeze(-1)
         by_user = turns.traits[..., AGES, None, None]
         summary = torch.cat([(just_said * by_user).amax(1), (just_said * (1 - by_user)).amax(1)], -1)
+        cued = [(turns.cues * (turns.speakers == speaker).unsqueeze(-1)).sum(1).clamp(max=1.5) for speaker in (1, 2)]
+        summary = torch.cat([summary, 2 * torch.stack(cued, -1)], -1)
         slots = self.slot(self.slot_texts) + 4 * self.slot_residual + self.from_fits(summary)
 
         context = torch.cat([turns.tokens, mentions.to(turns.tokens.dtype)], 1)
         to_mentions = self.fit_bias(fits).permute(0, 3, 1, 2) + _NEVER * ~usable.unsqueeze(1)
-        to_tokens = (_NEVER * (1 - turns.present))[:, None, None].expand(-1, _HEADS, slots.shape[1], -1)
+        to_tokens = 4 * self.cue_bias[:, None, None] * turns.cues.transpose(1, 2).unsqueeze(1)
+        to_tokens = to_tokens + (_NEVER * (turns.speakers == 0))[:, None, None]
         bias = torch.cat([to_tokens, to_mentions], -1)
         carried = []
         for index, block in enumerate(self.blocks):
@@ -152,6 +158,7 @@ class FilterNetwork(Network):
             name + 4 * self.value_bias + _NEVER * (self.named < 0),
             gates,
             turns.targets.transpose(1, 2).clamp(min=0),
+            usable * (turns.traits[..., 0] * turns.traits[..., AGES]).unsqueeze(1),
         )
         return actions, torch.stack(carried, 1)
 
@@ -163,8 +170,11 @@ class FilterNetwork(Network):
         empty = before[..., :1]
         sure = before.amax(-1, keepdim=True)
         held_anywhere = before.sum(1, keepdim=True).clamp(max=1).expand_as(before)
-        if_empty, if_sure, if_source, if_own, if_held, if_new = actions.gates.chunk(_GATES, -1)
-        give = torch.cat([actions.point + if_new * empty, actions.name], -1)
+        if_empty, if_sure, if_source, if_own, if_held, if_new, if_repeated = actions.gates.chunk(_GATES, -1)
+        # To withdraw a value, users often say it again.
+        repeated = (before.gather(2, actions.targets) * actions.fresh).amax(-1, keepdim=True)
+        withdraw = actions.name[..., :1] + 2 * if_repeated * repeated
+        give = torch.cat([actions.point + if_new * empty, withdraw, actions.name[..., 1:]], -1)
         give = give + if_own * before.gather(2, given_to) + if_held * held_anywhere.gather(2, given_to)
         keep = actions.keep + if_empty * empty + if_sure * sure
         copy = actions.copy + (if_source - 2) * empty.transpose(1, 2)
@@ -190,6 +200,7 @@ class FilterNetwork(Network):
         return [
             (torch.zeros(3, 11, self.width), by_token),
             (torch.ones(3, 11), by_token),
+            (torch.zeros(3, 11, slots), by_token),
             (torch.zeros(3, 5, 2 * self.width), by_mention),
             (torch.zeros(3, 5, TRAITS), by_mention),
             (torch.zeros(3, 5, slots, FITS), by_mention),

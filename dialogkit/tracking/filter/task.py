@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from dialogkit.corpus.matcher import Matcher, whole_value
 from dialogkit.corpus.values import DONTCARE, value_key
-from dialogkit.corpus.words import loose_key
+from dialogkit.corpus.words import loose_key, name_in_words
 from dialogkit.runtime.encoder import Encoder, compute_type, take
 from dialogkit.runtime.network import TorchRunner
 from dialogkit.runtime.sequences import stack_padded
@@ -22,6 +22,7 @@ from dialogkit.tracking.filter.turns import TAGS, MarkedTurn
 from dialogkit.tracking.lessons import Lesson
 from dialogkit.tracking.losses import turn_losses
 from dialogkit.tracking.task import TrackingTask, by_turn
+from dialogkit.training.loop import scaled
 
 _FLOOR = 1e-7  # an unreachable value costs a finite loss and teaches nothing
 _TAGGER_WEIGHT = 0.3
@@ -38,15 +39,15 @@ class FilterTask(TrackingTask):
         self.network = FilterNetwork(encoder, layout, settings.width, settings.blocks)
         spelt = {value_key(value): value for values in layout.named for value in values}
         values = ["nothing", "any, it does not matter", *(spelt[key] for key in list(layout.columns())[2:])]
-        names = [f"{name.replace('_', ' ').replace('-', ' ')}: {slot.description}" for name, slot in slots.items()]
+        names = [f"{name_in_words(name)}: {slot.description}" for name, slot in slots.items()]
         for table, texts in ((self.network.slot_texts, names), (self.network.value_texts, values)):
             table.copy_(functional.layer_norm(encoder.describe(self.tokenizer, texts), [encoder.width]))
         runner = TorchRunner(self.network, fast=True)
         self.member = FilterMember(runner, self.tokenizer, self.schema, layout, settings.width, settings.blocks)
         self._named = layout.named_columns()
         self._tagged = {name for name, slot in slots.items() if slot.kind == "text" or slot.spelling == "typed"}
-        turns = sum(len(lesson.exchanges) for lesson in self.examples)
-        self.default_epochs = int(np.clip(round(900 / turns**0.48), 2, 40))
+        self.default_epochs = scaled(self.turns, {300: 40, 1000: 14, 4000: 10, 50_000: 5, 500_000: 2})
+        self.default_batch_size = scaled(self.turns, {1000: 4, 4000: 8})
 
     def files(self) -> dict[str, Any]:
         return {LAYOUT: self.layout.model_dump()}
@@ -75,15 +76,15 @@ class FilterTask(TrackingTask):
                 for first, last in map(utterance.ends, found):
                     gold_tags[rows[first], 0] = gold_tags[rows[last], 1] = gold_tags[rows[first : last + 1], 2] = 1
 
-        token_rows, end_rows, *offered = network.tensors(
+        token_rows, speakers, cues, end_rows, *offered = network.tensors(
             stack_padded(places, -1, _SHAPE_STEP),
+            stack_padded([marked[i][t].speakers for i, t in order], 0, _SHAPE_STEP),
+            stack_padded([marked[i][t].cues for i, t in order], 0, _SHAPE_STEP),
             stack_padded(ends, 0, _SHAPE_STEP),
             *stack_offers(offers, _SHAPE_STEP),
         )
         vectors = vectors.to(compute_type(network.device))
-        evidence = Evidence(
-            take(vectors, token_rows), (token_rows >= 0).float(), take(vectors, end_rows).flatten(2), *offered
-        )
+        evidence = Evidence(take(vectors, token_rows), speakers, cues, take(vectors, end_rows).flatten(2), *offered)
         start = self.member.start().hidden
         actions, _ = network.act(evidence, vectors.new_zeros(len(lessons), *start.shape), sizes)
         unnamed, allowed = network.tensors(
@@ -96,9 +97,9 @@ class FilterTask(TrackingTask):
             lessons[i].targets(t, self.slots, memories[i].columns, out)
         listed = np.zeros(beliefs.shape[1:], bool)
         np.put_along_axis(listed, self._named.clip(0), True, 1)
-        wanted, is_listed, wanted_tags, rows = network.tensors(targets, listed, gold_tags, np.concatenate(places))
+        wanted, is_listed, wanted_tags, real = network.tensors(targets, listed, gold_tags, np.concatenate(places))
         log_p = (beliefs + _FLOOR).log()
-        tagging = functional.binary_cross_entropy_with_logits(tags[rows], wanted_tags[rows], reduction="sum")
+        tagging = functional.binary_cross_entropy_with_logits(tags[real], wanted_tags[real], reduction="sum")
         return turn_losses(log_p, log_p, wanted, is_listed, self.settings) + _TAGGER_WEIGHT * tagging / len(order)
 
     def _recur(self, actions: Actions, allowed: Tensor, sizes: list[int]) -> Tensor:

@@ -49,11 +49,13 @@ class MarkedTurn:
         self, exchange: Exchange, encoding: Encoding, lexicon: Lexicon, hidden: frozenset[str] = frozenset()
     ) -> None:
         self.tokens = as_tokens(encoding, MARKS)
+        self.cues = np.zeros((len(encoding), len(lexicon.slots)), np.float32)  # where a token names a slot
         self.utterances = []
         self._lexicon, self._hidden = lexicon, hidden
         marks, starts = self.tokens[:, 2:], np.array(encoding.offsets)[:, 0]
         speakers = np.array([-1 if speaker is None else speaker for speaker in encoding.sequence_ids])
         marks[:, BY_USER] = speakers == 1
+        self.speakers = 1 + marks[:, BY_USER].astype(np.float32)
         for speaker, text in enumerate(exchange):
             own = np.flatnonzero(speakers == speaker)
             if not len(own):
@@ -64,6 +66,9 @@ class MarkedTurn:
             token_at = own[(starts[own].searchsorted(np.arange(len(text)), "right") - 1).clip(0)]
             utterance = _Utterance(text, words, token_at, phrases | quantities)
             marks[token_at[[word.start for word in words if text[word.start].isupper()]], CAPITALISED] = 1
+            for word in words:
+                if word.key in lexicon.cues:
+                    self.cues[token_at[word.start]] = lexicon.cues[word.key]
             for spans, mark in ((phrases, IN_KNOWN), (quantities, IN_QUANTITY)):
                 for first, last in map(utterance.ends, spans):
                     marks[first : last + 1, mark] = 1

@@ -13,6 +13,7 @@ from dialogkit.tracking.losses import turn_losses
 from dialogkit.tracking.sumbt.member import SumbtMember
 from dialogkit.tracking.sumbt.network import SumbtNetwork
 from dialogkit.tracking.task import TrackingTask, by_turn
+from dialogkit.training.loop import scaled
 
 
 class SumbtTask(TrackingTask):
@@ -28,8 +29,8 @@ class SumbtTask(TrackingTask):
         values = ["none", "do not care", *(spelt[key] for key in list(self.member.columns)[2:])]
         for table, texts in ((self.network.slot_texts, list(self.slots)), (self.network.value_texts, values)):
             table.copy_(encoder.describe(self.tokenizer, texts, first_token=True))
-        turns = sum(len(lesson.exchanges) for lesson in self.examples)
-        self.default_epochs = int(np.clip(round(1500 / turns**0.5), 4, 100))
+        self.default_epochs = scaled(self.turns, {1000: 40, 2500: 30, 50_000: 8})
+        self.default_batch_size = scaled(self.turns, {2500: 4, 50_000: 8})
 
     def loss(self, examples: list[Lesson], random: np.random.Generator) -> Tensor:
         network, lessons = self.network, self.augment(examples, random)

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: install demo test lint bench
+
+install: $(INSTALLED)
+
+# torch goes first and pinned, so that the package's own range accepts it and installs nothing more.
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/dialogkit train-bst example --name demo-tracker
+	$(BIN)/dialogkit train-retriever example --name demo-retriever
+	$(BIN)/dialogkit track examples/dialogue.jsonl --model demo-tracker
+	$(BIN)/dialogkit retrieve "How much is it?" --item jacket-1 --top 3 \
+		--pool dialogkit/corpus/example/pool.txt --model demo-retriever
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy

@@ -28,3 +28,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+TRACKER ?= tracker
+RETRIEVER ?= retriever
+
+bench: $(INSTALLED)
+	$(BIN)/pip install --quiet --editable ".[bench]"
+	$(BIN)/python benchmarks/bench.py $(TRACKER) $(RETRIEVER)

@@ -25,9 +25,7 @@ def measure(model: str, cases: str, show: bool = False) -> dict[str, list[bool]]
         right = {slot: value_key(value) for slot, value in after.items()} == wanted
         results[dialogue.id.partition("-")[0]].append(right)
         if show and not right:
-            print(
-                f"{dialogue.id}: {dialogue.turns[-1].user!r} wanted {changed}, got {dict(after.items() ^ before.items())}"
-            )
+            print(f"{dialogue.id}: {dialogue.turns[-1].user!r} wanted {changed}; had {before}, got {after}")
     return results
 
 

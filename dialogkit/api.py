@@ -88,7 +88,7 @@ def distill(
     inherited = teacher.folder.config.settings
     if config or settings.get("arch") not in (None, inherited["arch"]):
         inherited = {}
-    given = inherited | {key: value for key, value in settings.items() if value is not None}
+    given = inherited | {"steps": None} | {key: value for key, value in settings.items() if value is not None}
     plan = _plan(data or teacher.folder.config.data, name, TrackerSettings.resolve(config, **given))
     from dialogkit.tracking.ensemble import train_student
 

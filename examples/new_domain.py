@@ -1,13 +1,12 @@
 """A new domain from scratch: write labelled dialogues, train, and track a name that training never saw.
 
-    python examples/new_domain.py [ENCODER]
+    python examples/new_domain.py
 
 The dialogues here are generated to keep the example short. Yours would come from logs or a spreadsheet.
 """
 
 import json
 import random
-import sys
 import tempfile
 from pathlib import Path
 
@@ -33,13 +32,13 @@ def make_dialogue(rng: random.Random) -> dict[str, object]:
     return {"turns": turns}
 
 
-def main(encoder: str | None = None) -> None:
+def main() -> None:
     rng = random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
         # With no schema, slots and their kinds are inferred. With no dev split, one is held out.
         lines = (json.dumps(make_dialogue(rng)) for _ in range(50))
         Path(folder, "train.jsonl").write_text("\n".join(lines), "utf-8")
-        tracker = dialogkit.train_tracker(folder, name="bikes", encoder=encoder, epochs=12)
+        tracker = dialogkit.train_tracker(folder, name="bikes", epochs=12)
 
     session = tracker.session()
     session.update("I want to rent a bike")
@@ -49,4 +48,4 @@ def main(encoder: str | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

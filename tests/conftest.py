@@ -1,4 +1,4 @@
-"""Real models, trained once. The two defaults use MiniLM; the rest use its first layer alone."""
+"""Real models, trained once. These use MiniLM; most that a test trains for itself use its first layer alone."""
 
 import io
 import json
@@ -66,8 +66,8 @@ def retriever(registry):
 
 
 @pytest.fixture(scope="session")
-def sumbt(registry, small, tiny_encoder):
-    return dialogkit.train_tracker(small, name="sumbt", arch="sumbt", encoder=tiny_encoder, epochs=3)
+def sumbt(registry, small):
+    return dialogkit.train_tracker(small, name="sumbt", arch="sumbt", epochs=3)
 
 
 @pytest.fixture

@@ -33,17 +33,25 @@ def _log_losses(p: np.ndarray, right: np.ndarray) -> np.ndarray:
     return -np.log(np.maximum(np.where(right, p, 1 - p), 1e-12))
 
 
-def fit_map(name: str, columns: Sequence[int], features: np.ndarray, right: np.ndarray, units: int) -> ConfidenceMap:
+def fit_map(
+    name: str,
+    columns: Sequence[int],
+    features: np.ndarray,
+    right: np.ndarray,
+    units: int,
+    counts: np.ndarray | None = None,
+) -> ConfidenceMap:
     """Logistic regression on some `columns`, shrunk to the identity as befits `units` independent dialogues."""
     if not columns:
         return ConfidenceMap(name=name)
     from scipy.optimize import minimize
 
-    offset, used, share = features[:, 0], features[:, columns], units / len(right)
+    counts = np.ones(len(right)) if counts is None else counts
+    offset, used, share = features[:, 0], features[:, list(columns)], units * counts / counts.sum()
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = offset + used @ weights
-        value = share * (np.logaddexp(0, logits) - logits * right).sum() + _PRIOR / 2 * weights @ weights
+        value = share @ (np.logaddexp(0, logits) - logits * right) + _PRIOR / 2 * weights @ weights
         return value, share * (sigmoid(logits) - right) @ used + _PRIOR * weights
 
     weights = np.zeros(features.shape[1])

@@ -39,8 +39,13 @@ def upper_bound(wrong: np.ndarray, accepted: np.ndarray) -> float:
 
 def risk_threshold(score: np.ndarray, right: np.ndarray, groups: np.ndarray, risk: float) -> float | None:
     """The lowest score to accept, or None if the dialogues cannot support `risk` at any threshold."""
+    thresholds = np.quantile(score, (1 - _COVERAGES).clip(0)) if len(score) else np.zeros(0)
+    # A strict threshold may reach too few dialogues to pass even with no errors, and would end the search at once.
+    # Where to start is decided without the labels, so the test stays valid.
+    reached = np.array([len(np.unique(groups[score >= threshold])) for threshold in thresholds], int)
+    enough = np.clip(0.9 * reached.max(initial=0), dialogues_needed(risk), dialogues_needed(risk / 3))
     chosen = None
-    for threshold in np.quantile(score, (1 - _COVERAGES).clip(0)) if len(score) else []:
+    for threshold in thresholds[reached >= enough]:
         accepted = score >= threshold
         if upper_bound(np.bincount(groups, accepted & ~right), np.bincount(groups, accepted)) > risk:
             break

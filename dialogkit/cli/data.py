@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from dialogkit.cli.output import print_json, print_table, say
+from dialogkit.cli.options import Json
+from dialogkit.cli.output import print_json, print_table, print_written, say
 
-app = typer.Typer(help="Download, check and convert corpora.", no_args_is_help=True)
+app = typer.Typer(help="Download, check and convert corpora.", no_args_is_help=True, rich_markup_mode=None)
 
 _Data = Annotated[str, typer.Argument(help="A folder, zip or file, `example`, or a downloaded data set.")]
 _SHOWN = 5
@@ -15,17 +16,20 @@ _FINDINGS = {"unmentioned": "Labels never mentioned in their dialogue", "unseen"
 
 
 @app.command()
-def get(name: Annotated[str, typer.Argument(help="multiwoz21, multiwoz24 or simmc-fashion.")]) -> None:
+def get(
+    name: Annotated[str, typer.Argument(help="multiwoz21, multiwoz24 or simmc-fashion.")], as_json: Json = False
+) -> None:
     """Download a public data set, whose name then works as DATA."""
     from dialogkit.corpus.download import download
 
-    say(f"{name} is in {download(name)}. Use its name as DATA: dialogkit data check {name}")
+    path = download(name)
+    if as_json:
+        return print_json({"name": name, "path": str(path)})
+    say(f"{name} is in {path}. Use its name as DATA: dialogkit data check {name}")
 
 
 @app.command()
-def check(
-    data: _Data = "example", as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
-) -> None:
+def check(data: _Data = "example", as_json: Json = False) -> None:
     """Read a corpus, and show its splits, its slots and any doubtful labels."""
     from dialogkit.corpus.check import check_corpus
     from dialogkit.corpus.load import load_corpus
@@ -34,13 +38,14 @@ def check(
 
 
 @app.command()
-def convert(data: _Data, out: Annotated[Path, typer.Argument(help="The folder to write to.")]) -> None:
+def convert(
+    data: _Data, out: Annotated[Path, typer.Argument(help="The folder to write to.")], as_json: Json = False
+) -> None:
     """Write a corpus of any supported format as JSONL, with its schema and catalogue."""
     from dialogkit.corpus.load import load_corpus
     from dialogkit.corpus.write import write_corpus
 
-    names = ", ".join(file.name for file in write_corpus(load_corpus(data), out))
-    say(f"Wrote {names} to {out}.")
+    print_written(write_corpus(load_corpus(data), out), out, as_json)
 
 
 def _show(report: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -23,6 +24,12 @@ def note(text: object) -> None:
 
 def print_json(data: Any) -> None:
     print(json.dumps(data))
+
+
+def print_written(files: Sequence[Path], folder: Path, as_json: bool) -> None:
+    if as_json:
+        return print_json({"files": list(map(str, files))})
+    say(f"Wrote {', '.join(file.name for file in files)} to {folder}.")
 
 
 def print_table(title: str, headers: list[str], rows: Iterable[Sequence[object]]) -> None:

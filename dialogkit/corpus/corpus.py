@@ -2,17 +2,15 @@
 
 import hashlib
 import json
-import random
 from dataclasses import dataclass, field, replace
 
 from dialogkit.corpus.dialogue import Dialogue
+from dialogkit.corpus.holdout import hold_out
 from dialogkit.corpus.schema import Schema
 from dialogkit.errors import DialogkitError
 from dialogkit.progress import log
 
 SPLITS = ("train", "dev", "test")
-_DEV_SHARE = 0.15
-_MOST_HELD_OUT = 1000
 
 Item = dict[str, tuple[str, ...]]  # attribute -> values
 Catalogue = dict[str, Item]  # by id
@@ -33,16 +31,15 @@ class Corpus:
         raise DialogkitError(f"{self.source}: the {name} split is missing or empty. Splits there: {present}.")
 
     def with_dev(self) -> "Corpus":
-        """This corpus, with dev held out from train if it has none: always the same dialogues."""
+        """This corpus, with dev held out from train if it has none."""
         if self.splits.get("dev"):
             return self
         train = self.split("train")
-        if len(train) < 2:
-            raise DialogkitError(f"{self.source}: one dialogue is too few to hold out a dev split. Add more.")
-        size = min(max(round(_DEV_SHARE * len(train)), 1), _MOST_HELD_OUT)
-        shuffled = random.Random(0).sample(train, len(train))
-        log.info(f"No dev split: holding out {size} of {len(train)} training dialogues.")
-        return replace(self, splits=self.splits | {"train": shuffled[size:], "dev": shuffled[:size]})
+        if not (held := hold_out(train)):
+            raise DialogkitError(f"{self.source}: there are too few dialogues to hold out a dev split. Add more.")
+        log.info(f"No dev split: holding out {len(held)} of {len(train)} training dialogues.")
+        kept = [dialogue for index, dialogue in enumerate(train) if index not in held]
+        return replace(self, splits=self.splits | {"train": kept, "dev": [train[index] for index in sorted(held)]})
 
     def fingerprint(self) -> str:
         """A digest of everything that training reads."""

@@ -19,6 +19,7 @@ def check_utterance(text: str) -> str:
             f"{len(text):,} characters is over the limit of {limits.UTTERANCE_CHARS:,} for one utterance. "
             "Split or shorten it."
         )
+    text.encode()  # half of a surrogate pair raises a ValueError here, and not a TypeError in the tokenizer
     return text
 
 

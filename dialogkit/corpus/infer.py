@@ -92,10 +92,10 @@ def holds_names(name: str, slot: Slot) -> bool:
 
 
 def _infer_kind(name: str, slot: Slot, usage: Usage) -> Kind:
+    if usage.share(lambda value: parse_number(value) is not None) >= 0.9:
+        return "number"  # before times, as 12.50 is far more often a price
     if usage.share(parse_time) >= 0.8:
         return "time"
-    if usage.share(lambda value: parse_number(value) is not None) >= 0.9:
-        return "number"
     if not usage.is_quoted:
         return "choice" if slot.values or (usage.counts and usage.novelty < 0.3) else "text"
     common = sum(count for _, count in usage.counts.most_common(_MOST_CHOICES)) / usage.counts.total()

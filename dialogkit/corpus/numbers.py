@@ -36,13 +36,18 @@ _IN_DIGITS = r"-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,9})?(?![.,:]?\d)"
 _NUMBER = re.compile(rf"(?<![a-z\d])(?<!\d[.,:])(?:{_IN_DIGITS}|{_IN_WORDS})", re.IGNORECASE | re.ASCII)
 
 
+def ascii_digits(text: str) -> str:
+    """The same text, as long as before, with the digits of any script as 0 to 9."""
+    return text if text.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), text).replace("：", ":")
+
+
 def find_numbers(text: str) -> Iterator[tuple[int, int]]:
-    return (found.span() for found in _NUMBER.finditer(text))
+    return (found.span() for found in _NUMBER.finditer(ascii_digits(text)))
 
 
 def parse_number(text: str) -> float | None:
     """The number that the whole of `text` spells, if it does."""
-    if not _NUMBER.fullmatch(text):
+    if not _NUMBER.fullmatch(text := ascii_digits(text)):
         return None
     if not text[0].isalpha():
         return float(text.replace(",", ""))

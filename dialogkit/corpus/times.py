@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from dialogkit.corpus.numbers import BELOW_100, in_words, parse_number
+from dialogkit.corpus.numbers import BELOW_100, ascii_digits, in_words, parse_number
 
 _COUNT = rf"(?:\d{{1,2}}(?!\d)|{BELOW_100})"
 _PART_OF_DAY = r"(?:morning|afternoon|evening|night)\b"
@@ -47,7 +47,7 @@ def _is_bare_number(found: re.Match[str]) -> bool:
 
 def find_times(text: str) -> Iterator[tuple[int, int]]:
     """Spans that can only be times. A bare "7" is left to the number finder."""
-    position = 0
+    text, position = ascii_digits(text), 0
     while found := _TIME.search(text, position):
         valid = not _is_bare_number(found) and _readings(found)
         if valid:
@@ -61,7 +61,7 @@ def parse_time(text: str, bare: bool = False) -> tuple[int, ...]:
 
     With `bare`, a number alone counts as an hour.
     """
-    found = _TIME.fullmatch(text)
+    found = _TIME.fullmatch(ascii_digits(text))
     return _readings(found) if found and (bare or not _is_bare_number(found)) else ()
 
 

@@ -8,7 +8,7 @@ import regex
 
 from dialogkit.corpus.numbers import SMALL_NUMBERS
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = r"\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
 _POSSESSIVE = r"['’][sS]\b"
 _WORD = regex.compile(
@@ -43,7 +43,7 @@ def _word_key(word: str) -> str:
 
 
 def split_words(text: str) -> list[Word]:
-    """Words and punctuation marks. In scripts written without spaces, each character is a word."""
+    """Words and punctuation marks. In scripts written without spaces, and in Korean, each character is a word."""
     return [Word(found.start(), found.end(), _word_key(found[0])) for found in _WORD.finditer(text)]
 
 

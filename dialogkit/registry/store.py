@@ -94,7 +94,8 @@ def scratch() -> Iterator[Path]:
 def name_for_revision(folder: ModelFolder, name: str | None) -> str:
     """Where a changed copy of a model goes: under `name`, or else under the name that it has."""
     if name is None:
-        name = folder.name.partition("@")[0] if folder.name != str(folder.path) else folder.path.resolve().name
+        path = folder.path.resolve()
+        name = path.parent.name if path.name.isdecimal() else path.name
     check_name(name)
     return name
 

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
 
-from dialogkit.calibration.maps import choose_map
+from dialogkit.calibration.maps import choose_map, fit_map
 from dialogkit.retrieval.confidence import Calibration, Contest, top_features
 from dialogkit.retrieval.context import Scorer
 from dialogkit.retrieval.off_topic import off_topic
@@ -16,6 +15,7 @@ from dialogkit.runtime.sequences import stack_padded
 _TOP_MAPS = {"identity": [], "shift": [1], "platt": [0, 1]}
 _POOL_SIZES = (5, 20, None)
 _OFF_TOPIC_TURNS = 200
+_LEAST_UNITS = 50  # however small dev is, the off-topic requests are evidence
 _WITHOUT_GOLD = 0.25  # the weight of pools that lack the right reply, against 1 for those that have it
 _OFF_TOPIC = 0.25
 _STRAY_SHARE = 0.05  # the weight of off-topic requests in fitting `p`
@@ -26,7 +26,7 @@ def fit_calibration(scorer: Scorer, trials: Trials) -> Calibration:
     random = np.random.default_rng(0)
     index = scorer.index(trials.replies)
     scores = trials.score(scorer, index)
-    strays = trials.sample(_OFF_TOPIC_TURNS, random)
+    strays = trials.sample(_OFF_TOPIC_TURNS, random, repeat=True)
     strays = replace(strays, contexts=off_topic(strays.contexts, random, held_out=True))
     stray_scores = strays.score(scorer, index)
 
@@ -49,10 +49,9 @@ def fit_calibration(scorer: Scorer, trials: Trials) -> Calibration:
         if contests
     ]
     features = [calibration.match_features(contest) for contests, _ in kinds for contest in contests]
-    weights = [weight * len(whole) / len(contests) for contests, weight in kinds for _ in contests]
-    fitted = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
-    fitted.fit(features, np.arange(len(features)) < len(present), weights)
-    calibration.match_weights = fitted.coef_[0].tolist()
+    weights = np.array([weight / len(contests) for contests, weight in kinds for _ in contests])
+    fits = np.arange(len(features)) < len(present)
+    calibration.fitting = fit_map("match", range(4), np.array(features), fits, max(len(whole), _LEAST_UNITS), weights)
     return calibration
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
-from dialogkit.calibration.maps import ConfidenceMap, logit, sigmoid
+from dialogkit.calibration.maps import ConfidenceMap, logit
 from dialogkit.retrieval.context import Alike, Scorer
 
 _MOST_GROUPS = 24
@@ -41,7 +41,7 @@ class Calibration(BaseModel):
     temperature: float = 1.5
     nothing: float = -6  # the score of "no reply fits"
     top: ConfidenceMap = ConfidenceMap()
-    match_weights: list[float] = [1, 5, 0, 0]
+    fitting: ConfidenceMap = ConfidenceMap(weights=[0, 5, 0, 0])
     largest_pool: int = 1  # that was fitted on
 
     def shares(self, contest: Contest) -> np.ndarray:
@@ -64,7 +64,7 @@ class Calibration(BaseModel):
 
     def match(self, contest: Contest) -> float:
         """The probability that the pool holds a reply that fits."""
-        return float(sigmoid(np.dot(self.match_features(contest), self.match_weights)))
+        return float(self.fitting(np.array(self.match_features(contest))))
 
 
 def top_features(shares: np.ndarray) -> np.ndarray:

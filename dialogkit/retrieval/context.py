@@ -29,12 +29,12 @@ class Context:
                 raise DialogkitError(f"The item {item!r} is not in the catalogue. Add it with --items.")
 
 
-def contexts_of(dialogue: Dialogue) -> list[Context]:
+def contexts_of(dialogue: Dialogue, with_items: bool = True) -> list[Context]:
     """For each turn: `user` and `item` up to it, and `system` before it. An item stays in focus until the next."""
     contexts = []
     history, items = [dialogue.greeting] if dialogue.greeting else [], list[str]()
     for turn in dialogue.turns:
-        item = turn.item or (items[-1] if items else None)
+        item = turn.item if with_items and turn.item else (items[-1] if items else None)
         contexts.append(Context(turn.user, tuple(history[-MOST_HISTORY:]), item, tuple(items[-MOST_EARLIER_ITEMS:])))
         history += [turn.user, turn.system or ""]
         items += [item] if item else []

@@ -47,11 +47,9 @@ def without_items(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
 def evaluate_retriever(
     retriever: Retriever, dialogues: Sequence[Dialogue], submission: Path | None = None
 ) -> dict[str, Any]:
-    scorer, calibration, trials = retriever.scorer, retriever.calibration, Trials.of(dialogues)
+    scorer, calibration, trials = retriever.scorer, retriever.calibration, Trials.of(dialogues, bool(submission))
     if submission and trials.drawn:
         raise DialogkitError("A submission scores the split's own candidates, and this split has none.")
-    if not submission:
-        trials = trials.answered()
     index = scorer.index(trials.replies)
     scores = trials.score(scorer, index)
     result: dict[str, Any] = {"task": "retriever", "dialogues": len(np.unique(trials.groups)), "turns": len(scores)}

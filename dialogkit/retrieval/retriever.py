@@ -127,7 +127,8 @@ class Retriever:
         self, dialogues: Iterable[Dialogue | Mapping[str, Any]], need_candidates: bool
     ) -> Iterator[tuple[Dialogue, int, Context]]:
         for dialogue in map(as_dialogue, dialogues):
-            for turn, context in enumerate(contexts_of(dialogue)):
+            # With no catalogue, there is nothing to know about an item.
+            for turn, context in enumerate(contexts_of(dialogue, with_items=bool(self.scorer.catalogue))):
                 with located(f"Dialogue {dialogue.id}, turn {turn}"):
                     context.check_items(self.scorer.catalogue)
                 if dialogue.turns[turn].candidates or not need_candidates:

@@ -39,12 +39,12 @@ def train_and_register(corpus: Corpus, settings: RetrieverSettings, name: str) -
             corpus, catalogue={}, splits={name: without_items(split) for name, split in corpus.splits.items()}
         )
     examples, dev = examples_of(corpus.split("train")), corpus.split("dev")
-    if len({reply for _, reply in examples}) < 2:
+    if len(replies := list(dict.fromkeys(reply for _, reply in examples))) < 2:
         raise DialogkitError(
             f"{corpus.source}: a retriever needs training turns with at least two different `system` replies."
         )
     with located(f"{corpus.source}, dev split"):
-        trials = Trials.of(dev).answered().sample(_MOST_DEV_TURNS, np.random.default_rng(0))
+        trials = Trials.of(dev, spare=replies).sample(_MOST_DEV_TURNS, np.random.default_rng(0))
 
     def work(run: Path, processes: Processes) -> None:
         torch.manual_seed(settings.seed)

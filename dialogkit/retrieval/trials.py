@@ -26,22 +26,29 @@ class Trials:
     drawn: bool
 
     @classmethod
-    def of(cls, dialogues: Sequence[Dialogue], draw: bool = False, seed: int = 0) -> "Trials":
-        """The turns that carry candidates. If none does, or with `draw`, each reply among 99 others of the split."""
+    def of(cls, dialogues: Sequence[Dialogue], unanswered: bool = False, spare: Sequence[str] = ()) -> "Trials":
+        """The turns that carry candidates with a known answer, or if `unanswered` any candidates.
+
+        Where those are under a tenth of the turns with replies, each reply is put among 99 others of the split
+        instead, made up from `spare` if the split has too few.
+        """
         every = [
             (number, dialogue.id, index, turn, context)
             for number, dialogue in enumerate(dialogues)
             for index, (turn, context) in enumerate(zip(dialogue.turns, contexts_of(dialogue), strict=True))
         ]
-        drawn = draw or not any(turn.candidates for *_, turn, _ in every)
-        used = [entry for entry in every if (entry[3].system if drawn else entry[3].candidates)]
+        listed = [entry for entry in every if entry[3].candidates and (unanswered or entry[3].answer is not None)]
+        replied = [entry for entry in every if entry[3].system]
+        drawn = 10 * len(listed) < len(replied) and not (unanswered and listed)
+        used = replied if drawn else listed
         if not used:
-            raise DialogkitError("No turn in the split has a `system` reply or `candidates`, which retrieval needs.")
+            raise DialogkitError("No turn in the split has a `system` reply, or `candidates` with an `answer`.")
         groups, ids, indices, turns, contexts = zip(*used, strict=True)
-        replies = sorted({text for turn in turns for text in ([turn.system] if drawn else turn.candidates)})
+        own = {text for turn in turns for text in ([turn.system] if drawn else turn.candidates)}
+        replies = sorted(own.union(spare[: 2 * POOL_SIZE] if drawn and len(own) < POOL_SIZE else ()))
         row_of = {text: row for row, text in enumerate(replies)}
         if drawn:
-            random, size = np.random.default_rng(seed), min(POOL_SIZE, len(replies))
+            random, size = np.random.default_rng(0), min(POOL_SIZE, len(replies))
             answers = random.integers(size, size=len(turns)).tolist()
             pools = []
             for turn, answer in zip(turns, answers, strict=True):
@@ -60,12 +67,12 @@ class Trials:
 
     def answered(self) -> "Trials":
         """The turns whose right candidate is known."""
-        if kept := [i for i, answer in enumerate(self.answers) if answer is not None]:
-            return self._only(kept)
-        raise DialogkitError("No turn says which candidate is right. Give each turn its `system` reply or `answer`.")
+        return self._only([i for i, answer in enumerate(self.answers) if answer is not None])
 
-    def sample(self, most: int, random: np.random.Generator) -> "Trials":
-        return self._only(sorted(random.permutation(len(self.pools))[:most]))
+    def sample(self, size: int, random: np.random.Generator, repeat: bool = False) -> "Trials":
+        """At most `size` of the turns or, with `repeat`, exactly that many."""
+        chosen = random.permutation(len(self.pools))[:size]
+        return self._only(sorted(np.resize(chosen, size) if repeat else chosen))
 
     def score(self, scorer: Scorer, index: object = None) -> list[np.ndarray]:
         """Each pool's scores, in its own order."""

@@ -33,8 +33,11 @@ def load_network(folder: ModelFolder, build: Builder) -> "Network":
 
 
 def load_runner(folder: ModelFolder, build: Builder) -> Runner:
-    """The exported graphs if there are any, unless DIALOGKIT_RUNNER is `torch`."""
-    if READ_GRAPH in folder.config.files and os.environ.get("DIALOGKIT_RUNNER") != "torch":
+    """The exported graphs if there are any, unless the environment asks for torch or for a GPU."""
+    wants_torch = (
+        os.environ.get("DIALOGKIT_RUNNER") == "torch" or (os.environ.get("DIALOGKIT_DEVICE") or "cpu") != "cpu"
+    )
+    if READ_GRAPH in folder.config.files and not wants_torch:
         return OnnxRunner(folder.file(READ_GRAPH), folder.file(STEP_GRAPH))
     from dialogkit.runtime.network import TorchRunner
 

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from dialogkit.runtime.encoder import Encoder
 from dialogkit.runtime.sequences import Tokens
 
+NEVER = -1e4  # a logit whose probability is exactly 0, and which still gives finite gradients
 _TOKENS_PER_CALL = 4096
 
 

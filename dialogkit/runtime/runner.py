@@ -34,8 +34,10 @@ class OnnxRunner:
         options.intra_op_num_threads = usable_cores()
         options.enable_mem_pattern = False  # it would keep a plan for every input shape
         options.add_session_config_entry("session.force_spinning_stop", "1")  # the graphs share the cores
+        slower = ["SkipLayerNormFusion"]  # than the two operators that it fuses
         self._read, self._step = (
-            onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"]) for path in (read, step)
+            onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
+            for path in (read, step)
         )
         self._step_inputs = [argument.name for argument in self._step.get_inputs()]
 

@@ -23,6 +23,7 @@ from dialogkit.tracking.outcomes import Outcomes, gold_mask
 from dialogkit.tracking.tracker import Tracker
 
 _DEFAULT_RISKS = (0.02, 0.05, 0.1, 0.2)  # the first that dev supports is used
+_LEAST_ACCEPTED = 0.9  # a laxer risk that nobody asked for must not let doubtful values through
 
 
 def _fit(folder: ModelFolder, dev: Sequence[Dialogue], calibration: Calibration) -> Outcomes:
@@ -53,6 +54,8 @@ def _fit(folder: ModelFolder, dev: Sequence[Dialogue], calibration: Calibration)
     for risk in [calibration.risk] if calibration.risk else _DEFAULT_RISKS:
         calibration.risk, calibration.accept_from = risk, risk_threshold(held_out, right, groups, risk)
         if calibration.accept_from is not None:
+            if not calibration.risk_was_asked and risk != _DEFAULT_RISKS[0]:
+                calibration.accept_from = max(calibration.accept_from, _LEAST_ACCEPTED)
             break
     return outcomes
 

@@ -3,15 +3,15 @@
 import torch
 from torch import Tensor
 
+from dialogkit.runtime.network import NEVER
 from dialogkit.tracking.settings import TrackerSettings
 
-_NEVER = -1e4
 _TEACHER_SHARE = 0.7
 
 
 def cross_entropy(log_p: Tensor, gold: Tensor) -> Tensor:
     """-log of the total probability of the right values, which `gold` marks with 1."""
-    return -log_p.masked_fill(gold == 0, _NEVER).logsumexp(-1)
+    return -log_p.masked_fill(gold == 0, NEVER).logsumexp(-1)
 
 
 def label_smoothing(log_p: Tensor, gold: Tensor, listed: Tensor, smoothing: float) -> Tensor:

@@ -24,18 +24,16 @@ def apply_ontology(schema: Schema, path: str, corpus: Corpus) -> bool:
     if not isinstance(raw, dict):
         raise DialogkitError(f"{file}: expected a JSON object with a list of values for each slot.")
     for key, values in raw.items():
-        domain, _, slot = key.replace("-semi-", "-").replace("-book-", "-book ").partition("-")
-        name = key if key in schema.slots else multiwoz.slot_name(domain, slot)
         with located(f"{file}, {key}"):
-            labels = Slot(values=values).values
-            if name in multiwoz.SLOTS:
-                labels = Slot(values=[v for label in labels for v in multiwoz.clean_label(name, label)]).values
-        listed[name] = {value_key(label): label for label in labels}
+            name, labels = key, Slot(values=values).values
+            if key not in schema.slots or key in multiwoz.SLOTS:
+                name, labels = multiwoz.ontology_entry(key, labels)
+            listed[name] = {value_key(label): label for label in Slot(values=labels).values}
     if missing := [name for name in schema.slots if name not in listed]:
         raise DialogkitError(f"{file}: has no values for the slot {missing[0]!r}. List every slot.")
     later = measure_usage(d for split, dialogues in corpus.splits.items() if split != "train" for d in dialogues)
     leaks = False
-    for name, slot_ in schema.slots.items():
-        leaks |= bool((listed[name].keys() & later[name].counts.keys()) - set(map(value_key, slot_.values)))
-        slot_.kind, slot_.values, slot_.synonyms = "choice", list(listed[name].values()), {}
+    for name, slot in schema.slots.items():
+        leaks |= bool((listed[name].keys() & later[name].counts.keys()) - set(map(value_key, slot.values)))
+        slot.kind, slot.values, slot.synonyms = "choice", list(listed[name].values()), {}
     return leaks

@@ -65,15 +65,10 @@ def _records(path: Path) -> Iterator[tuple[str, Any]]:
         return
     for id_, turns in whole.items():
         try:
-            states = [_multiwoz_state(turn["state"]) for turn in turns]
+            states = [multiwoz.predicted_state(turn["state"]) for turn in turns]
         except (KeyError, TypeError, AttributeError) as error:
             raise DialogkitError(f"{path}, dialogue {id_}: expected turns, each with a `state` of domains.") from error
         yield from ((f"{path}, {id_}", {"dialogue": id_, "turn": n, "state": s}) for n, s in enumerate(states))
-
-
-def _multiwoz_state(domains: dict[str, dict[str, str]]) -> dict[str, str]:
-    labels = {multiwoz.slot_name(domain, s): v for domain, slots in domains.items() for s, v in slots.items()}
-    return {slot: "|".join(multiwoz.clean_label(slot, label)) for slot, label in labels.items()}
 
 
 def _as_belief(prediction: _Prediction | None, slots: Sequence[str]) -> Belief:

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from dialogkit.corpus.dialogue import Turn, as_values
-from dialogkit.corpus.values import DONTCARE, value_key
+from dialogkit.corpus.infer import label_style, parse_quantity
+from dialogkit.corpus.times import parse_time
+from dialogkit.corpus.validate import declared_values
+from dialogkit.corpus.values import value_key
 from dialogkit.errors import DialogkitError, located, suggest
 from dialogkit.tracking.belief import average
 from dialogkit.tracking.estimate import Estimate
@@ -89,10 +92,16 @@ class Session:
             values = as_values(label)
             if len(values) != 1:
                 raise ValueError("give one value, or clear the slot.")
-            is_closed = known.kind == "choice" or self._tracker.folder.config.settings["arch"] == "sumbt"
-            if is_closed and value_key(values[0]) not in map(value_key, [DONTCARE, *known.values]):
+            if value := declared_values(known).get(value_key(values[0])):
+                return value
+            if known.kind == "choice" or self._tracker.folder.config.settings["arch"] == "sumbt":
                 raise ValueError(f"{values[0]!r} is not one of its values. {suggest(values[0], known.values)}")
-        return values[0]
+            if known.kind == "text" or known.spelling == "typed":
+                return values[0]
+            amount = parse_quantity(known.kind, values[0])
+            if amount is None or (known.kind == "time" and len(parse_time(values[0])) > 1 and ":" not in values[0]):
+                raise ValueError(f"{values[0]!r} is not one definite {known.kind}.")
+            return label_style(known.kind, known.values)[0](amount)
 
     def _assign(self, slot: str, value: str | None) -> None:
         index = self._index(slot)

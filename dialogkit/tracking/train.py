@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
+from tokenizers import Tokenizer
 
 from dialogkit.corpus.corpus import Corpus
 from dialogkit.corpus.dialogue import Dialogue
@@ -37,9 +38,15 @@ class Plan:
     """A corpus and settings, checked and ready to train one network or several."""
 
     def __init__(self, corpus: Corpus, settings: TrackerSettings) -> None:
+        # A dev split that is held out here is still the user's training data, and may tell of slots' kinds and choices.
+        whole = complete_schema(corpus.schema, measure_usage(_labelled(corpus, "train")))
         corpus = corpus.with_dev()
         self.train, self.dev = (_labelled(corpus, split) for split in ("train", "dev"))
-        self.schema = complete_schema(corpus.schema, measure_usage(self.train))
+        self._declared = whole.model_copy(deep=True)
+        for name, slot in self._declared.slots.items():
+            if slot.kind != "choice":
+                slot.values = corpus.schema.slots[name].values if name in corpus.schema.slots else []
+        self.schema = complete_schema(self._declared, measure_usage(self.train))
         self._check_slots(corpus)
         self._init = open_model(settings.init, "tracker").members()[0] if settings.init else None
         if self._init:
@@ -49,7 +56,7 @@ class Plan:
             update = {name: inherited[name] for name in ("encoder", "width", "blocks")}
             settings = settings.model_copy(update=update | {"init": self._init.name})
         leaks = bool(settings.ontology) and apply_ontology(self.schema, settings.ontology or "", corpus)
-        self.settings, self._declared = settings, corpus.schema
+        self.settings = settings
         self.config = Config(
             task="tracker",
             settings=settings.model_dump(),
@@ -97,12 +104,10 @@ class Plan:
 
     def _task(self, dialogues: Sequence[Dialogue], lessons: Sequence[Lesson]) -> TrackingTask:
         settings, usage = self.settings, measure_usage(dialogues)
-        schema = self.schema.model_copy(deep=True)
-        if not settings.ontology:  # an ensemble's member knows only the values in its own sample
-            for name, slot in schema.slots.items():
-                slot.values = self._declared.slots[name].values if name in self._declared.slots else []
-            schema = complete_schema(schema, usage)
+        # An ensemble's member knows only the open values in its own sample.
+        schema = (self.schema if settings.ontology else complete_schema(self._declared, usage)).model_copy(deep=True)
         encoder, tokenizer = load_pretrained(settings.encoder, MARKS if settings.arch == "filter" else 0)
+        _check_readable(tokenizer, dialogues)
         lessons = lessons or [Lesson.of(dialogue) for dialogue in dialogues]
         if settings.arch == "sumbt":
             sumbt = SumbtTask(settings, schema, usage, tokenizer, lessons, self.dev)
@@ -130,6 +135,12 @@ def _labelled(corpus: Corpus, split: str) -> list[Dialogue]:
     if labelled := [d for d in corpus.split(split) if any(turn.state is not None for turn in d.turns)]:
         return labelled
     raise DialogkitError(f"{corpus.source}: no turn of the {split} split has a `state`, which a tracker learns from.")
+
+
+def _check_readable(tokenizer: Tokenizer, dialogues: Sequence[Dialogue]) -> None:
+    tokens = [token for dialogue in dialogues[:100] for token in tokenizer.encode(dialogue.turns[0].user).tokens]
+    if (unknown := tokens.count("[UNK]") / len(tokens)) > 0.05:
+        log.info(f"The encoder cannot read {unknown:.0%} of this text. Give --encoder a multilingual one.")
 
 
 @torch.no_grad()

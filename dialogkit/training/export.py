@@ -19,6 +19,7 @@ from dialogkit.progress import log
 from dialogkit.registry.folder import write_data
 from dialogkit.runtime.loading import ENCODER, READ_GRAPH, STEP_GRAPH, TOKENIZER, WEIGHTS
 from dialogkit.runtime.network import Network
+from dialogkit.training.quantise import quantise
 
 
 def save_network(network: Network, tokenizer: Tokenizer, folder: Path, files: dict[str, Any]) -> None:
@@ -44,7 +45,7 @@ def save_network(network: Network, tokenizer: Tokenizer, folder: Path, files: di
         log.info("This encoder cannot be exported, so the model will run in torch, which is slower.")
         return
     with _quiet():
-        onnx.save(_quantised(read), folder / READ_GRAPH)
+        onnx.save(quantise(read), folder / READ_GRAPH)
         onnx.save(_graph(network, network.step, step_inputs), folder / STEP_GRAPH)
 
 
@@ -80,24 +81,12 @@ def _graph(
     return model
 
 
-def _quantised(model: onnx.ModelProto) -> onnx.ModelProto:
-    """8-bit matrix products, scaled block by block. Plain dynamic int8 would make a row depend on its batch."""
-    from onnxruntime.quantization.matmul_nbits_quantizer import DefaultWeightOnlyQuantConfig, MatMulNBitsQuantizer
-
-    config = DefaultWeightOnlyQuantConfig(block_size=128, is_symmetric=True, accuracy_level=4, bits=8)
-    quantiser = MatMulNBitsQuantizer(model, bits=8, algo_config=config)
-    quantiser.process()
-    return quantiser.model.model
-
-
 @contextmanager
 def _quiet() -> Iterator[None]:
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
-    logging.root.addHandler(placeholder := logging.NullHandler())  # or importing the quantiser configures logging
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
         logging.disable(before)
-        logging.root.removeHandler(placeholder)

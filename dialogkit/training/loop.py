@@ -122,7 +122,8 @@ class Trainer:
         current = [p.detach().clone() for p in self.weights]
         candidate = self.average if self.settings.averaging and self.step >= _AVERAGE_EVERY_STEPS else current
         _assign(self.weights, candidate)
-        score = self.task.dev_score()
+        self.task.network.eval()
+        score = float(self.task.dev_score())
         if score >= self.best_score:
             self.best, self.best_score = [p.clone() for p in candidate], score
         _assign(self.weights, current)

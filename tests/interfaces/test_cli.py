@@ -84,7 +84,7 @@ def test_chat(tracker, retriever, cli):
         (["train-bst", "absent"], "", "absent: no such file"),
         (["train-bst", "train.jsonl"], LINE + "{oops\n", "train.jsonl, line 2: not valid JSON"),
         (["train-bst", "."], '{"turns": [{"user": "x", "state": {"aera": "y"}}]}', "Did you mean 'area'"),
-        (["train-bst", "."], "", "empty"),
+        (["train-bst", "."], "", "holds no dialogues"),
         (["train-bst", "."], LINE * 9, "has a `state`"),
         (["train-bst", "--encoder", "./nowhere"], "", "Cannot load the encoder"),
         (["train-bst", "--arch", "other"], "", "'filter' or 'sumbt'"),
@@ -110,8 +110,8 @@ def test_bad_input_gives_one_message_and_changes_nothing(
     assert {name: store.versions(name) for name in store.names()} == before
 
 
-def test_the_new_domain_example(tiny_encoder, unexported, capsys):
-    runpy.run_path(EXAMPLES / "new_domain.py")["main"](tiny_encoder)
+def test_the_new_domain_example(unexported, capsys):
+    runpy.run_path(EXAMPLES / "new_domain.py")["main"]()
     assert json.loads(capsys.readouterr().out) == {"hours": "5", "station": "Wrenfield Market"}
 
 

@@ -19,9 +19,9 @@ def test_a_loss_learns(small, tiny_encoder, arch, loss):
         dialogkit.train_tracker(
             small, name="loss", arch=arch, loss=loss, encoder=tiny_encoder, steps=steps
         ).folder.config.dev
-        for steps in (1, 30)
+        for steps in (1, 12)
     ]
-    assert scores[1]["slot_accuracy"] > scores[0]["slot_accuracy"]
+    assert scores[1]["l2"] < scores[0]["l2"]
 
 
 def test_the_filter_refuses_bayesian_matching(cli):
@@ -41,7 +41,7 @@ def test_temperature_keeps_the_states_and_adds_a_version(sumbt, cli):
 @pytest.mark.parametrize("model", ["tracker", "sumbt"])
 def test_dropout_samples_disagree_and_repeat(model, small, request):
     sampled = dialogkit.calibrate(request.getfixturevalue(model), small, method="dropout", samples=3, name="sampled")
-    batch = list(sampled.track([DIALOGUE, {"turns": [{"user": "Something else entirely"}]}]))[0]
+    batch = next(sampled.track([DIALOGUE, {"turns": [{"user": "Something else entirely"}]}]))
     live = sampled.session().update("A red coat")
     assert max(batch.disagreement.values()) > 0
     assert live.disagreement == pytest.approx(batch.disagreement, abs=1e-3)

@@ -31,7 +31,10 @@ def test_the_user_overrules_a_set_slot(tracker):
     }
 
 
-@pytest.mark.parametrize(("slot", "value", "cause"), [("color", "red", "Unknown slot"), ("size", "vast", "not one of")])
+@pytest.mark.parametrize(
+    ("slot", "value", "cause"),
+    [("color", "red", "Unknown slot"), ("size", "vast", "not one of"), ("quantity", "banana", "number")],
+)
 def test_a_bad_assignment_is_refused(tracker, slot, value, cause):
     with pytest.raises(DialogkitError, match=cause):
         tracker.session().set(slot, value)

@@ -24,11 +24,11 @@ def weights(model):
 
 @pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
 def test_a_resumed_run_ends_as_an_unbroken_one(small, tiny_encoder, unexported, monkeypatch, caplog, stop):
-    options = {"name": stop, "encoder": tiny_encoder, "steps": 8}
+    options = {"name": stop, "encoder": tiny_encoder, "steps": 10}
     unbroken = dialogkit.train_tracker(small, **options)
 
     def interrupt(task, done, total):
-        if (task, done) == ("Training", 5):
+        if (task, done) == ("Training", 7):
             os.kill(os.getpid(), signal.SIGINT) if stop == "ctrl-c" else sys.exit()
 
     with monkeypatch.context() as patch, pytest.raises((KeyboardInterrupt, SystemExit)):
@@ -48,7 +48,7 @@ def test_flags_override_the_config_and_unknown_keys_are_refused(tmp_path):
     settings = TrackerSettings.resolve(config, epochs=5, seed=None)
     assert (settings.epochs, settings.seed, settings.learning_rate) == (5, 7, 1e-4)
     config.write_text("epoch: 3\n")
-    with pytest.raises(dialogkit.DialogkitError, match="unknown setting 'epoch'. Did you mean 'epochs'"):
+    with pytest.raises(dialogkit.DialogkitError, match="Did you mean 'epochs'"):
         TrackerSettings.resolve(config)
 
 

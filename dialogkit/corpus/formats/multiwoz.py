@@ -116,3 +116,16 @@ def _schema(source: Source) -> Schema:
         if file := source.find(rf"{domain}_db\.json"):
             slots[f"{domain}-name"].values = [row["name"].lower() for row in read_json(file)]
     return Schema(slots=slots)
+
+
+def ontology_entry(key: str, labels: list[str]) -> tuple[str, list[str]]:
+    """An entry of the release's ontology.json, such as `hotel-semi-area`, as a slot and its values."""
+    domain, _, slot = key.replace("-semi-", "-").replace("-book-", "-book ").partition("-")
+    name = slot_name(domain, slot)
+    return (name, [value for label in labels for value in clean_label(name, label)]) if name in SLOTS else (key, labels)
+
+
+def predicted_state(domains: dict[str, dict[str, str]]) -> dict[str, str]:
+    """A turn's state in MultiWOZ_Evaluation's format. Alternatives stay one value: a prediction may not hedge."""
+    labels = {slot_name(domain, slot): label for domain, slots in domains.items() for slot, label in slots.items()}
+    return {slot: "|".join(clean_label(slot, label)) for slot, label in labels.items()}

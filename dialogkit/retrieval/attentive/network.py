@@ -8,10 +8,9 @@ from torch.nn import functional
 
 from dialogkit.runtime.attention import Attention
 from dialogkit.runtime.encoder import Encoder
-from dialogkit.runtime.network import Network
+from dialogkit.runtime.network import NEVER, Network
 
 _HEADS = 4
-_NEVER = -1e4
 OTHER_TOKEN = 0  # the output class of every token that no training reply has
 
 
@@ -24,7 +23,7 @@ class _Attention(nn.Module):
         self.drop, self.norm = nn.Dropout(0), nn.LayerNorm(width)
 
     def forward(self, queries: Tensor, context: Tensor, allowed: Tensor) -> Tensor:
-        return self.norm(queries + self.drop(self.attention(queries, context, _NEVER * ~allowed.unsqueeze(1))))
+        return self.norm(queries + self.drop(self.attention(queries, context, NEVER * ~allowed.unsqueeze(1))))
 
 
 class AttentiveNetwork(Network):

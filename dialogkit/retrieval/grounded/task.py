@@ -20,7 +20,7 @@ from dialogkit.retrieval.scorers import ATTRIBUTES, TERMS
 from dialogkit.retrieval.task import Example, RetrievalTask
 from dialogkit.retrieval.values import ValueFinder, describe_attributes
 from dialogkit.runtime.encoder import Encoder, take
-from dialogkit.runtime.network import TorchRunner
+from dialogkit.runtime.network import NEVER, TorchRunner
 from dialogkit.runtime.sequences import Tokens, stack_padded
 from dialogkit.training.loop import scaled
 from dialogkit.training.masking import mask_tokens
@@ -29,7 +29,6 @@ _WITHOUT_HISTORY = 0.08  # users often rank a lone request
 _OFF_TOPIC_PER_BATCH = 3
 _OFF_TOPIC_WEIGHT = 0.1
 _OVER_CONTEXTS = 0.3  # the weight of the softmax over contexts
-_NEVER = -1e4
 
 
 class GroundedTask(RetrievalTask):
@@ -77,8 +76,8 @@ class GroundedTask(RetrievalTask):
             scores = network.scores(asked, facts, answered[None], pairs)
             wrong_facts = network.scores(asked[:count], facts[:count], answered[:, None], decoys_)
         # A stock reply comes up as a negative more often than it stands in a pool, which has each reply once.
-        real = (scores[:count] - popularity).masked_fill(repeated, _NEVER)
-        rivals = torch.cat([real, wrong_facts.masked_fill(~is_decoy, _NEVER)], 1)
+        real = (scores[:count] - popularity).masked_fill(repeated, NEVER)
+        rivals = torch.cat([real, wrong_facts.masked_fill(~is_decoy, NEVER)], 1)
         over_replies = functional.cross_entropy(functional.pad(rivals, (0, 1)), answers)
         over_contexts = functional.cross_entropy(real.T, answers)
         unanswerable = functional.softplus(scores[count:].logsumexp(-1)).mean()

@@ -10,14 +10,13 @@ from torch.nn import functional
 
 from dialogkit.runtime.attention import Attention
 from dialogkit.runtime.encoder import Encoder
-from dialogkit.runtime.network import Network
+from dialogkit.runtime.network import NEVER, Network
 from dialogkit.tracking.filter.layout import Layout
 from dialogkit.tracking.filter.lexicon import FITS, KNOWN, ODDS
 from dialogkit.tracking.filter.memory import AGES, TRAITS
 from dialogkit.tracking.filter.turns import TAGS
 
 _HEADS = 4
-_NEVER = -1e4
 _KEEP_BIAS = 6.0
 _GATES = 7
 
@@ -134,9 +133,9 @@ class FilterNetwork(Network):
         slots = self.slot(self.slot_texts) + 4 * self.slot_residual + self.from_fits(summary)
 
         context = torch.cat([turns.tokens, mentions.to(turns.tokens.dtype)], 1)
-        to_mentions = self.fit_bias(fits).permute(0, 3, 1, 2) + _NEVER * ~usable.unsqueeze(1)
+        to_mentions = self.fit_bias(fits).permute(0, 3, 1, 2) + NEVER * ~usable.unsqueeze(1)
         to_tokens = 4 * self.cue_bias[:, None, None] * turns.cues.transpose(1, 2).unsqueeze(1)
-        to_tokens = to_tokens + (_NEVER * (turns.speakers == 0))[:, None, None]
+        to_tokens = to_tokens + (NEVER * (turns.speakers == 0))[:, None, None]
         bias = torch.cat([to_tokens, to_mentions], -1)
         carried = []
         for index, block in enumerate(self.blocks):
@@ -153,9 +152,9 @@ class FilterNetwork(Network):
         name = (to_name.transpose(0, 1) @ values.transpose(1, 2)).transpose(0, 1).float() * scale
         actions = Actions(
             keep,
-            copy + _NEVER * ~self.sources,
-            point + _NEVER * ~usable,
-            name + 4 * self.value_bias + _NEVER * (self.named < 0),
+            copy + NEVER * ~self.sources,
+            point + NEVER * ~usable,
+            name + 4 * self.value_bias + NEVER * (self.named < 0),
             gates,
             turns.targets.transpose(1, 2).clamp(min=0),
             usable * (turns.traits[..., 0] * turns.traits[..., AGES]).unsqueeze(1),

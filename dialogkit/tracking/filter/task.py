@@ -11,7 +11,7 @@ from dialogkit.corpus.matcher import Matcher, whole_value
 from dialogkit.corpus.values import DONTCARE, value_key
 from dialogkit.corpus.words import loose_key, name_in_words
 from dialogkit.runtime.encoder import Encoder, compute_type, take
-from dialogkit.runtime.network import TorchRunner
+from dialogkit.runtime.network import NEVER, TorchRunner
 from dialogkit.runtime.sequences import stack_padded
 from dialogkit.tracking.filter.layout import LAYOUT, Layout
 from dialogkit.tracking.filter.lexicon import Span
@@ -90,7 +90,7 @@ class FilterTask(TrackingTask):
         unnamed, allowed = network.tensors(
             np.stack([hidden[i][1] for i, _ in order]), stack_padded([memory.allowed for memory in memories])
         )
-        beliefs = self._recur(actions._replace(name=actions.name.masked_fill(unnamed, -1e4)), allowed, sizes)
+        beliefs = self._recur(actions._replace(name=actions.name.masked_fill(unnamed, NEVER)), allowed, sizes)
 
         targets = np.zeros((len(order), 2, *beliefs.shape[1:]), np.float32)
         for out, (i, t) in zip(targets, order, strict=True):

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from dialogkit.corpus.schema import Schema
 from dialogkit.runtime.encoder import Encoder
-from dialogkit.runtime.network import Network
+from dialogkit.runtime.network import NEVER, Network
 from dialogkit.tracking.sumbt.member import closed_values
 
 _HEADS = 4
@@ -45,7 +45,7 @@ class SumbtNetwork(Network):
                 history.append(hidden)
             vectors = self.output(torch.cat(history))
             distances = torch.cdist(vectors.flatten(0, 1), self.value_texts).unflatten(0, vectors.shape[:2])
-        return (-distances).masked_fill(~self.listed, -1e4), hidden
+        return (-distances).masked_fill(~self.listed, NEVER), hidden
 
     def step(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         tokens, present, hidden, is_first = inputs

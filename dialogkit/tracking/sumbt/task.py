@@ -29,6 +29,9 @@ class SumbtTask(TrackingTask):
         values = ["none", "do not care", *(spelt[key] for key in list(self.member.columns)[2:])]
         for table, texts in ((self.network.slot_texts, list(self.slots)), (self.network.value_texts, values)):
             table.copy_(encoder.describe(self.tokenizer, texts, first_token=True))
+        # Outputs start out among the values' vectors, wherever this encoder puts them.
+        norm, vectors = self.network.output[-1], self.network.value_texts
+        norm.load_state_dict({"weight": 2 * vectors.std(0), "bias": vectors.mean(0)})
         self.default_epochs = scaled(self.turns, {1000: 40, 2500: 30, 50_000: 8})
         self.default_batch_size = scaled(self.turns, {2500: 4, 50_000: 8})
 

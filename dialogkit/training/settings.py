@@ -50,9 +50,10 @@ class Settings(BaseModel):
             given = read_yaml(file) or {}
             if not isinstance(given, dict):
                 raise DialogkitError(f"{config}: expected lines such as `epochs: 4`.")
-            given = {key: None if value in ("", "null", "~") else value for key, value in given.items()}
+            given = {key: value for key, value in given.items() if value not in ("", "null", "~")}
         flags = {key: value for key, value in flags.items() if value is not None}
         given |= ({"steps": None} if "epochs" in flags else {}) | flags
+        given |= {key: str(given[key]).lower() for key in given.keys() & {"arch", "loss", "calibration"}}
         with located(config or "Settings"):
             for key in given.keys() - cls.model_fields.keys():
                 raise ValueError(f"unknown setting {key!r}. {suggest(key, cls.model_fields)}")

@@ -32,7 +32,7 @@ class SumbtTask(TrackingTask):
         # Outputs start out among the values' vectors, wherever this encoder puts them.
         norm, vectors = self.network.output[-1], self.network.value_texts
         norm.load_state_dict({"weight": 2 * vectors.std(0), "bias": vectors.mean(0)})
-        self.default_epochs = scaled(self.turns, {1000: 40, 2500: 30, 50_000: 8})
+        self.default_epochs = scaled(self.turns, {1000: 30, 2500: 16, 50_000: 8})
         self.default_batch_size = scaled(self.turns, {2500: 4, 50_000: 8})
 
     def loss(self, examples: list[Lesson], random: np.random.Generator) -> Tensor:

@@ -21,4 +21,6 @@ if __name__ == "__main__":
         [d for d in corpus.split(name) if (used := {slot for _, slot, *_ in d.changes()}) and used <= slots.keys()]
         for name in ("train", "test")
     )
-    write_corpus(replace(corpus, splits={"train": train[: int(count)], "test": test}, schema=Schema(slots=slots)), Path(out))
+    write_corpus(
+        replace(corpus, splits={"train": train[: int(count)], "test": test}, schema=Schema(slots=slots)), Path(out)
+    )

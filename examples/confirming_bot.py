@@ -24,18 +24,19 @@ def next_move(estimate: dialogkit.Estimate) -> tuple[str, tuple[str, str] | None
 
 def main(model: str = "tracker") -> None:
     session = dialogkit.load(model, "tracker").session()
-    reply, unsure = QUESTIONS["product"], None
+    estimate = session.update(input("How can I help?\n"))
+    reply, unsure = next_move(estimate)
+    while not reply.startswith("Ordered"):
+        said = input(f"{reply}\n")
+        answer = said.lower().strip(" .!")
+        if unsure and answer in ("yes", "no"):  # the bot knows what these mean, so the tracker is simply told
+            slot, value = unsure
+            session.set(slot, value) if answer == "yes" else session.clear(slot)
+            estimate.decision[slot] = "accept" if answer == "yes" else "ask"
+        else:
+            estimate = session.update(said, previous_reply=reply)
+        reply, unsure = next_move(estimate)
     print(reply)
-    for line in sys.stdin:
-        answer = line.strip().lower().rstrip(".!")
-        if unsure and answer in ("yes", "y", "right"):
-            session.set(*unsure)
-        elif unsure and answer in ("no", "n"):
-            session.clear(unsure[0])
-        reply, unsure = next_move(session.update(line.strip(), previous_reply=reply))
-        print(reply)
-        if reply.startswith("Ordered"):
-            break
 
 
 if __name__ == "__main__":

@@ -115,7 +115,10 @@ def test_the_new_domain_example(unexported, capsys):
     assert json.loads(capsys.readouterr().out) == {"hours": "5", "station": "Wrenfield Market"}
 
 
-def test_the_confirming_bot_example(tracker):
-    typed = "A coat\nyes\nRed\nyes\nLarge\nyes\n"
-    done = subprocess.run([sys.executable, EXAMPLES / "confirming_bot.py"], input=typed, capture_output=True, text=True)
-    assert done.stdout.endswith("Ordered: coat, red, large\n"), done.stderr
+def test_the_confirming_bot_example(tracker, monkeypatch, capsys):
+    answers = {"How can I help?": "I'd like a coat", "Which colour?": "Red, please", "Which size?": "A large one"}
+    monkeypatch.setattr(
+        "builtins.input", lambda asked: "yes" if "is that right" in asked else answers.pop(asked.strip())
+    )
+    runpy.run_path(EXAMPLES / "confirming_bot.py")["main"]()
+    assert capsys.readouterr().out == "Ordered: coat, red, large\n"

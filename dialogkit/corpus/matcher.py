@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from dialogkit.corpus.words import Word, word_keys
 
@@ -30,8 +31,9 @@ class Matcher:
         self._keys = sorted({"".join(keys) for keys in split})
         self._words = dict.fromkeys(word for keys in split for word in keys) if typos else {}
         self._near = {near: word for word in reversed(self._words) for near in _without_a_letter(word)}
+        self.correct = lru_cache(maxsize=2**14)(self._correct)
 
-    def correct(self, key: str) -> str:
+    def _correct(self, key: str) -> str:
         """The known word that a word's key is a slip for, or the key itself."""
         if key in self._words:
             return key

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from dialogkit.corpus.numbers import BELOW_100, ascii_digits, in_words, parse_number
 
@@ -56,6 +57,7 @@ def find_times(text: str) -> Iterator[tuple[int, int]]:
         position = found.start("hour") if found["offset"] and (found["way"] == "to" or not valid) else found.end()
 
 
+@lru_cache(maxsize=1024)
 def parse_time(text: str, bare: bool = False) -> tuple[int, ...]:
     """What the whole of `text` may mean, the literal reading first: "5:30" is 05:30 or 17:30.
 

@@ -1,12 +1,13 @@
 """The interface through which NumPy code runs a network, and its torch-free implementation."""
 
-import os
+import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from dialogkit.runtime.cores import own_cores
 from dialogkit.runtime.sequences import Tokens, read_unpadded
 
 
@@ -19,30 +20,37 @@ class Runner(Protocol):
     def step(self, *inputs: np.ndarray) -> list[np.ndarray]: ...
 
 
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(os.environ.get("OMP_NUM_THREADS") or min(cores, 8))
-
-
 class OnnxRunner:
     """Runs the graphs that were exported from a network. Safe to share between threads."""
 
     def __init__(self, read: Path, step: Path) -> None:
-        import onnxruntime
+        self._files = read, step
+        self._opened: dict[int, list[Any]] = {}  # by number of threads, which a session cannot change
+        self._lock = threading.Lock()
+        self._sessions()
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = usable_cores()
-        options.enable_mem_pattern = False  # it would keep a plan for every input shape
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # the graphs share the cores
-        slower = ["SkipLayerNormFusion"]  # than the two operators that it fuses
-        self._read, self._step = (
-            onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
-            for path in (read, step)
-        )
-        self._step_inputs = [argument.name for argument in self._step.get_inputs()]
+    def _sessions(self) -> list[Any]:
+        threads = own_cores()
+        with self._lock:
+            if threads not in self._opened:
+                self._opened[threads] = [_open(file, threads) for file in self._files]
+        return self._opened[threads]
 
     def read(self, sequences: Sequence[Tokens]) -> list[np.ndarray]:
-        return read_unpadded(lambda tokens: self._read.run(None, {"tokens": tokens})[0], sequences)
+        session, _ = self._sessions()
+        return read_unpadded(lambda tokens: session.run(None, {"tokens": tokens})[0], sequences)
 
     def step(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        return self._step.run(None, dict(zip(self._step_inputs, inputs, strict=True)))
+        _, session = self._sessions()
+        return session.run(None, {given.name: array for given, array in zip(session.get_inputs(), inputs, strict=True)})
+
+
+def _open(graph: Path, threads: int) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # it would keep a plan for every input shape
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # the two graphs share the cores
+    slower = ["SkipLayerNormFusion"]  # than the two operators that it fuses
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)

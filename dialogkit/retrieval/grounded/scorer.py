@@ -13,13 +13,14 @@ from dialogkit.retrieval.context import Alike, Context
 from dialogkit.retrieval.grounded.features import PRIOR, Grounding, item_changed
 from dialogkit.retrieval.grounded.index import Index, IndexCache, digest
 from dialogkit.retrieval.values import ValueFinder
+from dialogkit.runtime.cores import overlapped
 from dialogkit.runtime.runner import Runner
 from dialogkit.runtime.sequences import Tokens, as_tokens
 
 MARKS = 1  # set on the tokens of the request itself
 SCALE = 20.0  # of the cosine
 _HISTORY_TOKENS = 48
-_TEXTS_AT_ONCE = 2048
+_TEXTS_AT_ONCE = 512
 _SHORTLIST = 2048
 _ALIKE = 0.95
 
@@ -85,10 +86,11 @@ class GroundedScorer:
         texts = {digest(text): text for text in rows}
         vectors = store.vectors(texts) if store else {}
         missing = sorted(texts.keys() - vectors.keys(), key=lambda name: (len(texts[name]), name))
-        for start in range(0, len(missing), _TEXTS_AT_ONCE):
-            batch = missing[start : start + _TEXTS_AT_ONCE]
-            vectors |= dict(zip(batch, self._encode(self.reply_tokens([texts[name] for name in batch])), strict=True))
-            progress.report("Encoding replies", start + len(batch), len(missing))
+        batches = [missing[start : start + _TEXTS_AT_ONCE] for start in range(0, len(missing), _TEXTS_AT_ONCE)]
+        encoded = overlapped(lambda batch: self._encode(self.reply_tokens([texts[name] for name in batch])), batches)
+        for batch, own in zip(batches, encoded, strict=True):
+            vectors |= dict(zip(batch, own, strict=True))
+            progress.report("Encoding replies", len(vectors), len(texts))
         table = np.stack([vectors[name] for name in texts])
         index = Index(np.array(list(texts), "S"), table, vector_of, self.grounding.mentions(parsed))
         if store:

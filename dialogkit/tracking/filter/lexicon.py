@@ -1,6 +1,7 @@
 """What a span of text would mean as the value of each slot."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -57,6 +58,7 @@ class _Quantities:
     def __init__(self, slot: Slot) -> None:
         parsed = ((parse_quantity(slot.kind, value), value) for value in reversed(slot.values))
         self.labels = {amount: value for amount, value in parsed if amount is not None}
+        self._sorted = sorted(self.labels)
         self.style = label_style(slot.kind, slot.values)[0]
 
     def spell(self, amount: float) -> str:
@@ -64,9 +66,8 @@ class _Quantities:
 
     def shares(self, times: Sequence[int]) -> list[float]:
         """How likely each reading of a time is, from the labels near it and a mild preference for daytime."""
-        near = [
-            sum(abs(label - time) <= 90 for label in self.labels) + (1 if 420 < time < 1320 else 0.2) for time in times
-        ]
+        labels = (bisect_right(self._sorted, time + 90) - bisect_left(self._sorted, time - 90) for time in times)
+        near = [count + (1 if 420 < time < 1320 else 0.2) for count, time in zip(labels, times, strict=True)]
         return [count / sum(near) for count in near]
 
 
@@ -130,7 +131,8 @@ class Lexicon:
             for index, option in enumerate(options):
                 for value, fit in option[rank : rank + 1]:
                     picks[index] = values.setdefault(value, len(values))
-                    fits[index, list(fit)] = list(fit.values())
+                    for feature, amount in fit.items():
+                        fits[index, feature] = amount
             readings.append(Reading(tuple(values), picks, fits))
         return tuple(readings)
 

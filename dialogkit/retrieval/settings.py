@@ -11,7 +11,8 @@ class RetrieverSettings(Settings):
     arch: Literal["grounded", "multi-attentive"] = "grounded"
     batch_size: int | None = Field(None, ge=2)
     learning_rate: float = Field(2e-3, gt=0)
-    token_masking: float = Field(0.1, ge=0, lt=1)
+    token_masking: float = Field(0.15, ge=0, lt=1)
+    dropout: float = Field(0.1, ge=0, lt=1)
     use_items: bool = True
     grounding: bool = True
 
@@ -20,7 +21,7 @@ class RetrieverSettings(Settings):
         if arch != "multi-attentive":
             return {}
         frozen = {"encoder": "google-bert/bert-base-uncased", "encoder_learning_rate": 0}
-        return frozen | {"learning_rate": 1e-3, "dropout": 0.1, "token_masking": 0, "averaging": 0}
+        return frozen | {"learning_rate": 1e-3, "token_masking": 0, "averaging": 0}
 
     @model_validator(mode="after")
     def _refuse_unsound(self) -> Self:

@@ -12,9 +12,9 @@ from dialogkit.retrieval.context import Context
 from dialogkit.retrieval.grounded.style import STYLES, style_of
 from dialogkit.retrieval.values import Parsed, ValueFinder
 
-# Whose a mentioned value is. OWN_SAID: the item's, and the assistant has said it before.
-OTHER, EARLIER, OWN, OWN_SAID, ASKED, OWN_ASKED, ASKED_BEFORE, OWN_ASKED_BEFORE, RELATIONS = range(9)
-PRIOR = np.array([-1, -0.5, 1, 0.5, 0.5, 1, 0, 1], np.float32)  # what a mention of each is worth before training
+# Whose a mentioned value is. OWN_SAID: the item's, and the assistant has said it before. UNKNOWN: no item is given.
+OTHER, EARLIER, OWN, OWN_SAID, ASKED, OWN_ASKED, ASKED_BEFORE, OWN_ASKED_BEFORE, UNKNOWN, RELATIONS = range(10)
+PRIOR = np.array([-1, -0.5, 1, 0.5, 0.5, 1, 0, 1, 0], np.float32)  # what a mention of each is worth before training
 _PER_ATTRIBUTE = RELATIONS + 1  # and the share of the item's values of the attribute that the reply lists
 _SOURCES = 4  # of shared words: the request, the last reply, the user's and the assistant's earlier turns
 _OVERLAPS = 2 * 2 * _SOURCES + 2
@@ -110,7 +110,7 @@ class Grounding:
             marked(finder.parse(text).values for text in texts)
             for texts in ([context.request], history[-2::-2], history[::-2])
         )
-        unasked = np.where(own, OWN + said, (earlier | said) * EARLIER)
+        unasked = np.where(own, OWN + said, np.where(earlier | said, EARLIER, OTHER if context.item else UNKNOWN))
         return np.where(asked, ASKED + own, np.where(before, ASKED_BEFORE + own, unasked))
 
     def of_pairs(self, context: Context, mentions: Mentions, rows: np.ndarray) -> np.ndarray:

@@ -25,10 +25,18 @@ from dialogkit.runtime.sequences import Tokens, stack_padded
 from dialogkit.training.loop import scaled
 from dialogkit.training.masking import mask_tokens
 
-_WITHOUT_HISTORY = 0.08  # users often rank a lone request
+_WITHOUT_HISTORY = 0.08
+_WITHOUT_ITEM = 0.08
 _OFF_TOPIC_PER_BATCH = 3
 _OFF_TOPIC_WEIGHT = 0.1
 _OVER_CONTEXTS = 0.3  # the weight of the softmax over contexts
+
+
+def _thinned(context: Context, random: np.random.Generator) -> Context:
+    """Users often rank a lone request, or name no item."""
+    if random.random() < _WITHOUT_HISTORY:
+        context = replace(context, history=(), earlier_items=())
+    return replace(context, item=None, earlier_items=()) if random.random() < _WITHOUT_ITEM else context
 
 
 class GroundedTask(RetrievalTask):
@@ -43,7 +51,7 @@ class GroundedTask(RetrievalTask):
         self.network = GroundedNetwork(encoder, finder.attributes)
         self.scorer = GroundedScorer(TorchRunner(self.network, fast=True), tokenizer, catalogue, attributes, counts)
         self._uses, self._items = Counter(reply for _, reply in self.examples), list(catalogue)
-        self.default_epochs = scaled(len(self.examples), {100: 20, 1000: 8, 5000: 10, 20_000: 6, 200_000: 2})
+        self.default_epochs = scaled(len(self.examples), {100: 20, 1000: 8, 5000: 7, 20_000: 5, 200_000: 2})
 
     def files(self) -> dict[str, Any]:
         return {ATTRIBUTES: self.scorer.attributes, TERMS: self.scorer.term_counts}
@@ -51,10 +59,7 @@ class GroundedTask(RetrievalTask):
     def loss(self, examples: list[Example], random: np.random.Generator) -> Tensor:
         """A softmax over replies and one over contexts. "No reply" scores 0, and wins for off-topic requests."""
         scorer, network, count = self.scorer, self.network, len(examples)
-        contexts = [
-            replace(context, history=(), earlier_items=()) if random.random() < _WITHOUT_HISTORY else context
-            for context, _ in examples
-        ]
+        contexts = [_thinned(context, random) for context, _ in examples]
         contexts += off_topic(contexts[:_OFF_TOPIC_PER_BATCH], random)
         replies = np.array([reply for _, reply in examples], object)
         parsed = [scorer.finder.parse(reply) for reply in replies]

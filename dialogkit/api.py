@@ -9,7 +9,7 @@ from dialogkit.corpus.load import load_corpus
 from dialogkit.corpus.schema import Schema, read_schema
 from dialogkit.errors import DialogkitError, located
 from dialogkit.registry.folder import ModelFolder
-from dialogkit.registry.store import check_name, open_model
+from dialogkit.registry.store import check_name, open_model, versions
 from dialogkit.retrieval.retriever import Retriever
 from dialogkit.tracking.settings import TrackerSettings
 from dialogkit.tracking.tracker import Tracker
@@ -154,7 +154,11 @@ def evaluate(
         corpus = load_corpus(data)
         result = evaluate_predictions(Path(predictions), corpus, corpus.split(split))
         return {"model": Path(predictions).name, "data": Path(corpus.source).name, "split": split} | result
-    opened = model if isinstance(model, Tracker | Retriever) else load(model or "tracker")
+    if model is None:  # the default tracker, unless only the default retriever can be scored
+        data = None if data is None else load_corpus(data)
+        labelled = data is None or any(turn.state for own in data.splits.values() for d in own for turn in d.turns)
+        model = "retriever" if versions("retriever") and not (labelled and versions("tracker")) else "tracker"
+    opened = model if isinstance(model, Tracker | Retriever) else load(model)
     if data is None and opened.folder is None:
         raise DialogkitError("An untrained retriever has no data of its own. Give a corpus.")
     corpus = load_corpus(data or (opened.folder.config.data if opened.folder else ""))

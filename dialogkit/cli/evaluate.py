@@ -12,7 +12,7 @@ from dialogkit.errors import DialogkitError
 
 def evaluate(
     data: o.OwnData = None,
-    model: Annotated[str | None, Option(help="A tracker (default: tracker) or a retriever.")] = None,
+    model: Annotated[str | None, Option(help="By default `tracker`, or `retriever` if only it applies.")] = None,
     predictions: Annotated[Path | None, Option(help="Score this file of some tracker's output instead.")] = None,
     split: Annotated[str, Option(help="The split to score.")] = "test",
     report: Annotated[Path | None, Option(help="Write a self-contained HTML report.")] = None,

@@ -1,6 +1,7 @@
 """Any Hugging Face text encoder, reading marked tokens."""
 
 import json
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from dialogkit.errors import DialogkitError
 from dialogkit.runtime.sequences import Tokens, as_tokens, pack
 
 transformers.logging.set_verbosity_error()
+logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns at each retry, and the cause is reported once
 transformers.logging.disable_progress_bar()
 
 # The fused attention kernel's bf16 backward pass is several times slower on a CPU than plain products.

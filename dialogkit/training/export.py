@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import torch
 from safetensors import SafetensorError
@@ -18,8 +19,14 @@ from dialogkit.errors import DialogkitError
 from dialogkit.progress import log
 from dialogkit.registry.folder import write_data
 from dialogkit.runtime.loading import ENCODER, READ_GRAPH, STEP_GRAPH, TOKENIZER, WEIGHTS
-from dialogkit.runtime.network import Network
+from dialogkit.runtime.network import Network, TorchRunner
+from dialogkit.runtime.runner import OnnxRunner
+from dialogkit.runtime.sequences import as_tokens
 from dialogkit.training.quantise import quantise
+
+_LARGEST_GRAPH = 2_000_000_000  # bytes, the limit of one ONNX file
+_LARGEST_ERROR = 0.12  # relative, in the token vectors of a sample
+_SAMPLE = ("What can I do for you today?", "I need something cheap for three people on Friday, at 5:30 if you can.")
 
 
 def save_network(network: Network, tokenizer: Tokenizer, folder: Path, files: dict[str, Any]) -> None:
@@ -32,21 +39,47 @@ def save_network(network: Network, tokenizer: Tokenizer, folder: Path, files: di
         raise DialogkitError(f"Cannot write {folder / WEIGHTS}: {error}") from error
     (folder / ENCODER).write_text(network.encoder.description(), "utf-8")
     (folder / TOKENIZER).write_text(tokenizer.to_str(), "utf-8")
-    if not (step_inputs := network.step_example()):
-        return
-    log.info("Exporting to ONNX.")
-    tokens = torch.ones(3, 7, 2 + len(network.encoder.marks), dtype=torch.long)
-    try:
-        with _quiet():
-            read = _graph(
-                network, lambda t: network.read(network.encoder(t)), [(tokens, {0: "rows", 1: "length"})], ["tokens"]
-            )
-    except torch.onnx.OnnxExporterError:
+    if network.step_example() and not _export(network, tokenizer, folder):
         log.info("This encoder cannot be exported, so the model will run in torch, which is slower.")
-        return
-    with _quiet():
-        onnx.save(quantise(read), folder / READ_GRAPH)
-        onnx.save(_graph(network, network.step, step_inputs), folder / STEP_GRAPH)
+        for graph in (READ_GRAPH, STEP_GRAPH):
+            (folder / graph).unlink(missing_ok=True)
+
+
+def _export(network: Network, tokenizer: Tokenizer, folder: Path) -> bool:
+    """Write the graphs, with 8-bit products if this encoder bears them. False if no graph of it is faithful."""
+    if sum(weight.nbytes for weight in network.parameters()) > _LARGEST_GRAPH:
+        return False
+    log.info("Exporting to ONNX.")
+    example = torch.ones(3, 7, 2 + len(network.encoder.marks), dtype=torch.long)
+    try:
+        read = _graph(
+            network, lambda t: network.read(network.encoder(t)), [(example, {0: "rows", 1: "length"})], ["tokens"]
+        )
+    except torch.onnx.OnnxExporterError:
+        return False
+    onnx.save(_graph(network, network.step, network.step_example()), folder / STEP_GRAPH)
+    sample = [as_tokens(tokenizer.encode(*_SAMPLE), len(network.encoder.marks))]
+    (exact,) = TorchRunner(network).read(sample)
+    for graph in (quantise(read), read):
+        onnx.save(graph, folder / READ_GRAPH)
+        try:
+            (output,) = OnnxRunner(folder / READ_GRAPH, folder / STEP_GRAPH).read(sample)
+        except Exception:  # ONNX Runtime's errors share no narrower class
+            continue
+        if np.linalg.norm(output - exact) < _LARGEST_ERROR * np.linalg.norm(exact):
+            return True
+    return False
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)
 
 
 class _Call(nn.Module):
@@ -58,6 +91,7 @@ class _Call(nn.Module):
         return self.function(*inputs)
 
 
+@_quiet()
 def _graph(
     network: Network,
     function: Callable[..., Any],
@@ -79,14 +113,3 @@ def _graph(
     for part in (*model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output, model.graph):
         del part.metadata_props[:]  # stack traces, with this machine's paths
     return model
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    before = logging.root.manager.disable
-    logging.disable(logging.WARNING)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(before)

@@ -1,6 +1,7 @@
 import logging
 import os
 import signal
+import socket
 import subprocess
 import sys
 
@@ -98,3 +99,16 @@ def test_two_processes_register_one_model_as_good_as_ones(small, tiny_encoder, c
 def test_a_short_run_on_real_data(real_data, tiny_encoder, unexported):
     woz = dialogkit.train_tracker(real_data / "woz20_unified.zip", name="woz", encoder=tiny_encoder, epochs=1)
     assert dialogkit.evaluate(woz)["scores"]["jga"] > 55
+
+
+def test_an_unreachable_hub_gives_one_message(tmp_path):
+    with socket.socket() as closed:  # bound and not listening, so it refuses every connection
+        closed.bind(("127.0.0.1", 0))
+        environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "NO_PROXY": "*"}
+        environment |= {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_ETAG_TIMEOUT": "5"}
+        impatient = "import time; time.sleep = lambda seconds: None; import dialogkit.__main__"  # between retries
+        command = [sys.executable, "-c", impatient, "train-bst", "--name", "offline"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
+    assert "hub is reachable" in done.stderr
+    assert store.versions("offline") == []

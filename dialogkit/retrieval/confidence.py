@@ -9,6 +9,7 @@ from dialogkit.calibration.maps import ConfidenceMap, logit
 from dialogkit.retrieval.context import Alike, Scorer
 
 _MOST_GROUPS = 24
+_BEYOND_FITTED = 0.3  # the bar for a match rises with the pool, but more slowly past the sizes that were fitted
 
 
 @dataclass
@@ -60,7 +61,8 @@ class Calibration(BaseModel):
     def match_features(self, contest: Contest) -> list[float]:
         best = contest.scores[0]
         spread = np.logaddexp.reduce(contest.rivals[:_MOST_GROUPS] - best)
-        return [best, 1, spread, np.log(min(contest.size, self.largest_pool))]
+        beyond = np.log(max(contest.size / self.largest_pool, 1))
+        return [best, 1, spread, np.log(min(contest.size, self.largest_pool)) + _BEYOND_FITTED * beyond]
 
     def match(self, contest: Contest) -> float:
         """The probability that the pool holds a reply that fits."""

@@ -8,7 +8,9 @@ from dialogkit.corpus.dialogue import Dialogue
 
 _SHARE = 0.15
 _LEAST_SHARE = 0.1
+_MOST_SHARE = 0.2  # the luck of the draw must not starve a small corpus of training dialogues
 _MOST = 1000
+_FOLDS = 5  # as many are always allowed, since calibration cross-validates
 
 
 def _lot(dialogue: Dialogue) -> float:
@@ -28,9 +30,9 @@ def hold_out(dialogues: Sequence[Dialogue]) -> set[int]:
     held: set[int] = set()
     for labelled in (True, False):
         group = sorted((i for i, own in enumerate(slots) if bool(own) == labelled), key=lots.__getitem__)
-        taken = 0
+        taken, most = 0, min(max(_MOST_SHARE * len(group), _FOLDS), _MOST)
         for index in group[:-1]:
-            if taken >= _MOST or (lots[index] >= _SHARE and taken >= _LEAST_SHARE * len(group)):
+            if taken >= most or (lots[index] >= _SHARE and taken >= _LEAST_SHARE * len(group)):
                 break
             if all(left[slot] > 1 for slot in slots[index]):
                 left |= {slot: left[slot] - 1 for slot in slots[index]}

@@ -26,3 +26,8 @@ def test_the_only_dialogue_with_a_slot_stays_in_train():
 def test_dev_has_labels_when_few_dialogues_do():
     held = dev_ids([dialogue(n, {"area": "north"} if n < 3 else None) for n in range(20)])
     assert held & {"0", "1", "2"}
+
+
+def test_a_small_corpus_keeps_four_fifths_for_training():
+    for first in range(0, 1000, 50):
+        assert 5 <= len(dev_ids([dialogue(n, {"area": "north"}) for n in range(first, first + 50)])) <= 10

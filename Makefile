@@ -15,8 +15,8 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 demo: $(INSTALLED)
-	$(BIN)/dialogkit train-bst example --name demo-tracker
-	$(BIN)/dialogkit train-retriever example --name demo-retriever
+	$(BIN)/dialogkit train-bst example --name demo-tracker --epochs 7
+	$(BIN)/dialogkit train-retriever example --name demo-retriever --epochs 4
 	$(BIN)/dialogkit track examples/dialogue.jsonl --model demo-tracker
 	$(BIN)/dialogkit retrieve "How much is it?" --item jacket-1 --top 3 \
 		--pool dialogkit/corpus/example/pool.txt --model demo-retriever

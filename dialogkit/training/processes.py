@@ -1,5 +1,6 @@
 """The processes that train together under `torchrun` or `accelerate launch`. Usually there is one."""
 
+import atexit
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +29,8 @@ class Processes:
 
         # The others wait while the leader exports and calibrates, or trains one more ensemble member.
         state = PartialState(cpu=device.type == "cpu", timeout=timedelta(days=7))
+        # Left to the interpreter's exit, the group's threads can abort a process that has done its work.
+        atexit.register(state.destroy_process_group)
         return cls(state.device, state.process_index, state.num_processes)
 
     @property

@@ -17,12 +17,10 @@ from dialogkit.tracking.belief import Belief, Columns, Exchange, base_columns, l
 
 
 def closed_values(schema: Schema) -> tuple[Columns, np.ndarray]:
-    """A column for every listed value, and [slots, columns]: which belong to each slot."""
+    """A column for every listed value, and [slots, values]: each slot's columns, padded with -1."""
     listed = [slot.values for slot in schema.slots.values()]
     columns = base_columns(value for values in listed for value in values)
-    mask = np.zeros((len(listed), len(columns)), bool)
-    np.put_along_axis(mask, listed_columns(columns, listed).clip(0), True, 1)
-    return columns, mask
+    return columns, listed_columns(columns, listed)
 
 
 @dataclass

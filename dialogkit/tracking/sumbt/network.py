@@ -18,14 +18,15 @@ class SumbtNetwork(Network):
 
     slot_texts: Tensor
     value_texts: Tensor
-    listed: Tensor  # [slots, values]
+    listed: Tensor  # [slots, values]: rows of `value_texts`, or -1
 
     def __init__(self, encoder: Encoder, schema: Schema, width: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self.register_buffer("listed", torch.as_tensor(closed_values(schema)[1]), persistent=False)
-        self.register_buffer("slot_texts", torch.zeros(self.listed.shape[0], encoder.width))
-        self.register_buffer("value_texts", torch.zeros(self.listed.shape[1], encoder.width))
+        columns, listed = closed_values(schema)
+        self.register_buffer("listed", torch.as_tensor(listed), persistent=False)
+        self.register_buffer("slot_texts", torch.zeros(len(listed), encoder.width))
+        self.register_buffer("value_texts", torch.zeros(len(columns), encoder.width))
         self.attention = nn.MultiheadAttention(encoder.width, _HEADS, batch_first=True)
         self.initial = nn.Sequential(nn.Linear(encoder.width, width), nn.ReLU())
         self.gru = nn.GRUCell(encoder.width, width)
@@ -34,20 +35,20 @@ class SumbtNetwork(Network):
     def logits(
         self, tokens: Tensor, present: Tensor, hidden: Tensor, is_first: Tensor, sizes: Sequence[int]
     ) -> tuple[Tensor, Tensor]:
-        """For turns ordered by turn and then dialogue, where `sizes` counts the dialogues that have each turn."""
+        """Over `listed`, for turns ordered by turn and then dialogue. `sizes` counts the dialogues with each turn."""
         queries = self.slot_texts.expand(len(tokens), -1, -1)
         attended = self.attention(queries, tokens, tokens, key_padding_mask=present == 0)[0].float()
         hidden = torch.where(is_first[:, None, None], self.initial(attended[: sizes[0]]).float(), hidden)
         history = []
-        with torch.autocast(tokens.device.type, enabled=False):
-            for turn in attended.split(list(sizes)):
-                hidden = self.gru(turn.flatten(0, 1), hidden[: len(turn)].flatten(0, 1)).unflatten(0, turn.shape[:2])
-                history.append(hidden)
-            vectors = self.output(torch.cat(history))
-            distances = torch.cdist(vectors.flatten(0, 1), self.value_texts).unflatten(0, vectors.shape[:2])
-        return (-distances).masked_fill(~self.listed, NEVER), hidden
+        for turn in attended.split(list(sizes)):
+            hidden = self.gru(turn.flatten(0, 1), hidden[: len(turn)].flatten(0, 1)).unflatten(0, turn.shape[:2])
+            history.append(hidden)
+        vectors = self.output(torch.cat(history)).float()
+        distances = torch.cdist(vectors.transpose(0, 1), self.value_texts[self.listed]).transpose(0, 1)
+        return (-distances).masked_fill(self.listed < 0, NEVER), hidden
 
     def step(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         tokens, present, hidden, is_first = inputs
         logits, hidden = self.logits(tokens, present, hidden, is_first, [len(tokens)])
-        return logits.softmax(-1), hidden
+        belief = logits.new_zeros(*logits.shape[:2], len(self.value_texts))
+        return belief.scatter_add(2, self.listed.clamp(min=0).expand_as(logits), logits.softmax(-1)), hidden

@@ -39,11 +39,13 @@ class SumbtTask(TrackingTask):
         network, lessons = self.network, self.augment(examples, random)
         order, sizes = by_turn(lessons)
         table, places = self.read([self.member.tokens(lessons[i].exchanges[t]) for i, t in order], random)
-        targets = np.zeros((len(order), 2, *network.listed.shape), np.float32)
+        targets = np.zeros((len(order), 2, len(self.slots), len(self.member.columns)), np.float32)
         for out, (i, t) in zip(targets, order, strict=True):
             lessons[i].targets(t, self.slots, self.member.columns, out)
         hidden = np.stack([self.member.start().hidden] * len(lessons))
         rows, wanted, start = network.tensors(stack_padded(places, -1, 16), targets, hidden)
         is_first = torch.ones(len(lessons), dtype=torch.bool, device=network.device)
         logits, _ = network.logits(take(table, rows), rows >= 0, start, is_first, sizes)
-        return turn_losses(logits, logits.log_softmax(-1), wanted * network.listed, network.listed, self.settings)
+        is_listed = network.listed >= 0
+        wanted = wanted.take_along_dim(network.listed.clamp(min=0)[None, None], -1) * is_listed
+        return turn_losses(logits, logits.log_softmax(-1), wanted, is_listed, self.settings)

@@ -35,4 +35,14 @@ def located(place: object) -> Iterator[None]:
     except ValueError as error:
         raise DialogkitError(f"{place}: {explain(error)}") from error
     except RecursionError as error:
-        raise DialogkitError(f"{place}: nested too deeply to read.") from error
+        raise DialogkitError(f"{place}: nested too deeply to read. Simplify it.") from error
+
+
+@contextmanager
+def writing(folder: object) -> Iterator[None]:
+    """Report a failure to write under the dialogkit home, such as a full disk."""
+    try:
+        yield
+    except OSError as error:
+        fix = "Make room there and run the command again, or set DIALOGKIT_HOME to another folder"
+        raise DialogkitError(f"{folder}: cannot be written ({error.strerror or error}). {fix}.") from error

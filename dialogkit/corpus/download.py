@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from dialogkit.errors import DialogkitError, suggest
+from dialogkit.errors import DialogkitError, suggest, writing
 from dialogkit.home import home
 from dialogkit.progress import log, report
 
@@ -50,7 +50,7 @@ def download(name: str) -> Path:
 
     target = release_path(name)
     stage = target.with_name(f".{name}.partial")
-    try:
+    with writing(target.parent):
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_name(f".{name}.lock")):
             if target.exists():
@@ -60,20 +60,20 @@ def download(name: str) -> Path:
                 files = [_fetch(url, checksum, stage) for url, checksum in RELEASES[name].items()]
                 (files[0] if len(files) == 1 else stage).replace(target)
             shutil.rmtree(stage, ignore_errors=True)
-    except OSError as error:
-        fix = "Make room there, or set DIALOGKIT_HOME to another folder"
-        raise DialogkitError(f"{target.parent}: cannot be written ({error.strerror}). {fix}.") from error
     return target
 
 
 def _fetch(url: str, checksum: str, folder: Path) -> Path:
     file = folder / url.rpartition("/")[2]
     if not (file.exists() and _matches(file, checksum)):
-        with file.open("wb") as out:
-            out.writelines(_chunks(url, f"Downloading {file.name}"))
-        if not _matches(file, checksum):
-            file.unlink()
-            raise DialogkitError(f"{url}: the download does not match its checksum. Run the command again.")
+        try:
+            with file.open("wb") as out:
+                out.writelines(_chunks(url, f"Downloading {file.name}"))
+            if not _matches(file, checksum):
+                raise DialogkitError(f"{url}: the download does not match its checksum. Run the command again.")
+        except BaseException:
+            file.unlink(missing_ok=True)
+            raise
     return file
 
 

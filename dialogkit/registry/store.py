@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +10,7 @@ from dialogkit.errors import DialogkitError, suggest
 from dialogkit.home import home
 from dialogkit.progress import log
 from dialogkit.registry.folder import CONFIG, ModelFolder
+from dialogkit.registry.workspace import discard, workspace
 
 _NAME = re.compile(r"\w(?:[\w.-]{0,62}\w)?")
 _TRAINED_BY = {"tracker": "train-bst", "retriever": "train-retriever"}
@@ -84,11 +83,9 @@ def register(name: str, finished: Path) -> ModelFolder:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """An empty folder from which a model can be registered. What is left in it is deleted."""
-    parent = home() / "runs"
-    parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=parent) as folder:
-        (Path(folder) / "model").mkdir()
-        yield Path(folder) / "model"
+    with workspace() as folder:
+        (folder / "model").mkdir()
+        yield folder / "model"
 
 
 def name_for_revision(folder: ModelFolder, name: str | None) -> str:
@@ -107,7 +104,6 @@ def remove(reference: str, every_version: bool = False) -> list[str]:
     with _locked(name) as parent:
         for version in found:
             (parent / f"removed.{version}").touch()
-            (parent / str(version)).rename(parent / f".removing-{version}")
-        for leftover in parent.glob(".removing-*"):
-            shutil.rmtree(leftover)
+            if version in versions(name):  # unless another process was first
+                discard(parent / str(version))
     return [f"{name}@{version}" for version in found]

@@ -6,12 +6,10 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from dialogkit.home import home
-from dialogkit.progress import log
 from dialogkit.registry.folder import ModelFolder
 from dialogkit.registry.store import check_name, register
+from dialogkit.registry.workspace import discard, workspace
 from dialogkit.training.processes import Processes
 
 
@@ -28,26 +26,27 @@ def run_and_register(name: str, identity: object, work: Callable[[Path, Processe
     """
     check_name(name)
     processes = Processes.join()
-    run = home() / "runs" / hashlib.sha256(json.dumps([name, identity]).encode()).hexdigest()[:16]
+    key = hashlib.sha256(json.dumps([name, identity]).encode()).hexdigest()[:16]
     if not processes.leads:
         processes.share(None)
-        work(run, processes)
+        work(home() / "runs" / key, processes)
         processes.share(None)
         return None
-    run.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(run.with_suffix(".lock"))
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        log.info("Waiting for another process that is training the same model.")
-        lock.acquire()
-    try:
-        run.mkdir(exist_ok=True)
+    with workspace(key) as run:
         processes.share(None)  # the others start once the lock is held, and stay until the model is registered
-        work(run, processes)
-        folder = register(name, run / "model")
-        shutil.rmtree(run)
+        try:
+            work(run, processes)
+            folder = register(name, run / "model")
+        except BaseException:
+            _drop_half_written(run)
+            raise
+        discard(run)
         processes.share(None)
         return folder
-    finally:
-        lock.release()
+
+
+def _drop_half_written(run: Path) -> None:
+    """A rerun writes these again, and they may be what filled the disk."""
+    shutil.rmtree(run / "model", ignore_errors=True)
+    for file in list(run.rglob("*.partial")):
+        file.unlink(missing_ok=True)

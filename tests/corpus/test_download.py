@@ -1,5 +1,9 @@
 import hashlib
 import io
+import multiprocessing
+import os
+import resource
+import signal
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -87,6 +91,35 @@ def test_a_download_cut_short_or_killed_is_never_used(server, write):
     server.cut = None
     write("home/data/.multiwoz21.partial/a.zip", b"PK")
     assert download("multiwoz21").read_bytes() == server.files["/a.zip"]
+
+
+def in_child(prepare):
+    def run():
+        prepare()
+        download("simmc-fashion")
+
+    (child := multiprocessing.get_context("fork").Process(target=run)).start()
+    return child
+
+
+@pytest.mark.parametrize("file", ["train.jsonl", "dev.jsonl"])
+def test_after_a_kill_two_downloads_at_once_fetch_each_file_once(server, file):
+    def kill(task, *_):
+        if task.endswith(file):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    (killed := in_child(lambda: progress.listeners.append(kill))).join()
+    assert killed.exitcode == -signal.SIGKILL and not release_path("simmc-fashion").exists()
+    rivals = [in_child(lambda: None) for _ in range(2)]
+    assert [rival.join() or rival.exitcode for rival in rivals] == [0, 0]
+    assert sorted(server.requests) == sorted(["/train.jsonl", "/dev.jsonl", f"/{file}"])
+    assert list(load_corpus("simmc-fashion").splits) == ["train", "dev"]
+
+
+def test_a_full_disk_leaves_no_part_of_a_file(tmp_path):
+    (child := in_child(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10)))).join()
+    assert child.exitcode == 1 and not list(tmp_path.rglob("*.jsonl"))
+    assert (download("simmc-fashion") / "dev.jsonl").read_bytes() == LINE
 
 
 def test_an_unknown_name_or_unusable_home(write):

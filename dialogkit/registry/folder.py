@@ -3,6 +3,7 @@
 import json
 import shutil
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,6 +29,11 @@ class Config(BaseModel):
     dev: dict[str, float] = {}
     notes: list[str] = []
     files: dict[str, tuple[int, int]] = {}  # bytes and CRC-32
+
+    def checksum(self) -> int:
+        """Of what decides how the model loads. Its data may move, so that is left out."""
+        decisive = self.model_dump(mode="json", include={"task", "settings", "members"})
+        return zlib.crc32(json.dumps(decisive, sort_keys=True).encode())
 
 
 def _checksum(file: Path) -> int:
@@ -62,6 +68,8 @@ class ModelFolder:
                 f"The model {self.name} has format {raw['format']}, and this dialogkit reads up to {FORMAT}. "
                 "Upgrade dialogkit."
             )
+        if self.config.format != FORMAT or raw.get("checksum") not in (None, self.config.checksum()):
+            raise self._damaged(f"{CONFIG} has been changed")
         for file, (size, _) in self.config.files.items():
             if Path(file).is_absolute() or ".." in Path(file).parts:
                 raise self._damaged(f"it lists {file}, which is outside it")
@@ -101,7 +109,10 @@ def seal(path: Path, config: Config) -> ModelFolder:
     listing = {file.relative_to(path).as_posix(): (file.stat().st_size, _checksum(file)) for file in files}
     config = config.model_copy(update={"files": listing})
     (path / _CARD).write_text(_card(config), "utf-8")
-    write_data(path / CONFIG, config.model_dump(mode="json"))
+    write_data(path / CONFIG, {"checksum": config.checksum()} | config.model_dump(mode="json"))
+    for file in files:  # safetensors writes for the owner alone, and a server may run as another user
+        with suppress(OSError):  # some file systems have no modes
+            shutil.copymode(path / CONFIG, file)
     return ModelFolder(path)
 
 

@@ -52,6 +52,29 @@ def test_a_damaged_or_newer_model_is_refused_by_name(file, content, cause):
         store.open_model("m").data("numbers.json")
 
 
+@pytest.mark.parametrize("change", [("arch: filter", "arch: sumbt"), ("arch:", "ar:"), ("format: 1", "format: 0")])
+def test_a_changed_config_is_refused(change):
+    config = add().path / "config.yaml"
+    config.write_text(config.read_text().replace("data: example", "data: moved"))
+    assert store.open_model("m").config.data == "moved"
+    config.write_text(config.read_text().replace(*change))
+    with pytest.raises(DialogkitError, match=r"m@1 is damaged: config\.yaml has been changed"):
+        store.open_model("m")
+
+
+def test_a_config_runs_no_code(tmp_path):
+    (add().path / "config.yaml").write_text(f"task: !!python/object/apply:os.mkdir ['{tmp_path / 'ran'}']")
+    with pytest.raises(DialogkitError, match="m@1 is damaged"):
+        store.open_model("m")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_whoever_can_read_the_config_can_read_the_weights(tmp_path):
+    (tmp_path / "weights").touch(mode=0o600)
+    seal(tmp_path, Config(task="tracker", settings={"arch": "filter"}, data="example", fingerprint="0"))
+    assert (tmp_path / "weights").stat().st_mode == (tmp_path / "config.yaml").stat().st_mode
+
+
 @pytest.mark.parametrize("name", ["../up", "a@1", "", "a/b", ".hidden"])
 def test_a_bad_name_is_refused(name):
     with pytest.raises(DialogkitError, match="cannot name a model"):

@@ -1,5 +1,6 @@
 """The one dialogue type that both tasks read."""
 
+import reprlib
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
@@ -31,7 +32,7 @@ def as_values(label: object, limit: int = limits.VALUE_CHARS) -> tuple[str, ...]
     values = []
     for value in label if isinstance(label, list | tuple) else [label]:
         if not isinstance(value, str | int | float | None):
-            raise ValueError(f"a value must be text, a number or a list of those, not {str(value)[:60]}")
+            raise ValueError(f"a value must be text, a number or a list of those, not {reprlib.Repr().repr1(value, 1)}")
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
@@ -105,7 +106,8 @@ class Dialogue(Record):
     @classmethod
     def _count_turns(cls, turns: Any) -> Any:
         if isinstance(turns, list) and not 0 < len(turns) <= limits.TURNS:
-            raise ValueError(f"a dialogue has from 1 to {limits.TURNS:,} turns, and this has {len(turns):,}.")
+            fix = "Split it" if turns else "Add a turn, or delete it"
+            raise ValueError(f"a dialogue has from 1 to {limits.TURNS:,} turns, and this has {len(turns):,}. {fix}.")
         return turns
 
     def exchanges(self) -> list[tuple[str, str]]:

@@ -19,6 +19,7 @@ from dialogkit.errors import DialogkitError, located
 File = Path | zipfile.Path
 
 _HEAD_BYTES = 2**16
+_OTHER_PROGRAMS = re.compile(r"\.(xls|xlsm|xlsb|ods|numbers|parquet|docx?|odt|rtf|pdf)")
 _JSON = json.JSONDecoder(parse_constant=lambda _: None)  # data frames write NaN for an empty cell
 _NOT_SPACE = re.compile(r"\S")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -33,7 +34,7 @@ class Source:
         if path.is_dir():
             found = [file for depth in ("*", "*/*", "*/*/*") for file in sorted(path.glob(depth))]
             self.files = [file for file in found if file.is_file() and _visible(file.relative_to(path))]
-        elif suffix(path) == ".zip" or (suffix(path) != ".xlsx" and zipfile.is_zipfile(path)):
+        elif suffix(path) == ".zip" or (_readable_suffix(path) != ".xlsx" and zipfile.is_zipfile(path)):
             archive = open_zip(path, path)
             names = sorted(archive.namelist(), key=lambda name: (name.count("/"), name))
             self.files = [zipfile.Path(archive, n) for n in names if n[-1:] != "/" and _visible(Path(n))]
@@ -65,6 +66,12 @@ def suffix(file: File) -> str:
     return Path(file.name).suffix.lower()
 
 
+def _readable_suffix(file: File) -> str:
+    if _OTHER_PROGRAMS.fullmatch(found := suffix(file)):
+        raise DialogkitError(f"{file}: {found} files cannot be read. Save it as .xlsx, .csv or plain text.")
+    return found
+
+
 def folder_of(file: File) -> Path:
     return Path(str(file)).parent
 
@@ -75,7 +82,7 @@ def reading(name: object) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:
-        raise DialogkitError(f"{name}: not UTF-8 text. Save it as UTF-8.") from error
+        raise DialogkitError(f"{name}: not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8).") from error
     except FileNotFoundError as error:
         raise DialogkitError(f"{name}: no such file or folder.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
@@ -88,7 +95,7 @@ def open_zip(file: Path | IO[bytes], name: object) -> zipfile.ZipFile:
     with reading(name):
         archive = zipfile.ZipFile(file)
     if sum(entry.file_size for entry in archive.infolist()) > limits.ARCHIVE_BYTES:
-        raise DialogkitError(f"{name}: unpacks to over {limits.ARCHIVE_BYTES >> 30} GiB, the limit.")
+        raise DialogkitError(f"{name}: unpacks to over {limits.ARCHIVE_BYTES >> 30} GiB, the limit. Split it.")
     return archive
 
 
@@ -99,6 +106,7 @@ def head(file: File) -> str:
 
 
 def read_lines(file: File) -> Iterator[str]:
+    _readable_suffix(file)
     with reading(file), file.open("r", encoding="utf-8-sig") as lines:
         yield from lines
 
@@ -131,7 +139,7 @@ def _decode(text: str, start: int, name: object, line: int) -> tuple[Any, int]:
         column = end - text.rfind("\n", 0, end)
         cause = f"not valid JSON ({error.msg}, column {column}). Check the quotes, commas and brackets"
     except (RecursionError, ValueError):
-        cause = "nested too deeply, or has a number too long, to read"
+        cause = "nested too deeply, or has a number too long, to read. Simplify it"
     raise DialogkitError(f"{name}, line {line}: {cause}.")
 
 
@@ -187,19 +195,24 @@ def read_records(file: File) -> Iterator[tuple[str, Any]]:
 
 
 class _TextLoader(yaml.BaseLoader):
+    def construct_scalar(self, node: Any) -> Any:
+        return "" if node.style is None and node.value in ("null", "~") else super().construct_scalar(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
+            if not isinstance(key, yaml.ScalarNode):
+                raise ValueError(f"line {key.start_mark.line + 1} has brackets around a name. Remove them.")
+            if key.value in seen:
                 raise ValueError(f"line {key.start_mark.line + 1} repeats {key.value!r}. Keep one.")
-            seen.add(str(key.value))
+            seen.add(key.value)
         mapping = super().construct_mapping(node, deep)
         merged = mapping.pop("<<", {})
         return (merged if isinstance(merged, dict) else {"<<": merged}) | mapping
 
 
 def read_yaml(file: File) -> Any:
-    """Every scalar stays text, so that a bare `yes` or `10:30` is what it looks like."""
+    """Every scalar stays text, so that a bare `yes` or `10:30` is what it looks like. A null is empty."""
     text = read_text(file)
     with located(file):
         try:

@@ -25,7 +25,9 @@ class Replies:
 def read_pool(path: str | Path) -> Replies:
     """Replies in file order, without blank ones, from JSON, JSONL, a table, or else one a line."""
     file = Path(path).expanduser()
-    read = _rows if suffix(file) in TABLE_SUFFIXES else _records if suffix(file).startswith(".json") else _lines
+    if suffix(file) in (".yaml", ".yml"):
+        raise DialogkitError(f"{file}: a pool cannot be YAML. Save it as .txt, with one reply a line.")
+    read = _rows if suffix(file) in TABLE_SUFFIXES else _records if "json" in suffix(file) else _lines
     texts: list[str] = []
     ids: dict[str, None] = {}
     for place, text, id_ in read(file):
@@ -57,7 +59,7 @@ def _lines(file: Path) -> _Entries:
 
 
 def _rows(file: Path) -> _Entries:
-    table, text = read_table(file, _TEXT)
+    table, text = read_table(file, _TEXT, limits.POOL_REPLIES)
     id_ = table.column(["id", f"{text} id"])
     return ((place, row[text], id_ and row[id_]) for place, row in table.rows)
 

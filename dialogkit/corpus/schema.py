@@ -19,7 +19,14 @@ def slot_key(name: str) -> str:
     return name.strip().casefold()
 
 
+def check_slot_count(count: int) -> None:
+    if count > limits.SLOTS:
+        raise ValueError(f"{count:,} slots is over the limit of {limits.SLOTS}. Merge some, or split the corpus.")
+
+
 def _listed(values: object) -> list[str]:
+    if isinstance(values, str) and "," in values:
+        raise ValueError(f"a list needs brackets, as in [{values[:60]}]. Add them.")
     return [value for value in as_values(values) if value != DONTCARE]
 
 
@@ -55,7 +62,7 @@ class Slot(Record):
 class Schema(Record):
     model_config = ConfigDict(extra="forbid")
 
-    slots: dict[str, Slot] = Field(default={}, max_length=limits.SLOTS)
+    slots: dict[str, Slot] = Field(default={})
 
     @field_validator("slots", mode="before")
     @classmethod
@@ -64,13 +71,17 @@ class Schema(Record):
             slots = dict.fromkeys(slots)
         if not isinstance(slots, dict):
             raise ValueError("give each slot as its name and settings, as in `area: {kind: text}`.")
+        check_slot_count(len(slots))
         names: dict[str, str] = {}
         for name in slots:
             if names.setdefault(slot_key(name), name) != name:
                 raise ValueError(f"{names[slot_key(name)]!r} and {name!r} are the same slot. Keep one.")
-        return {
-            name.strip(): {"values": slot} if isinstance(slot, list) else slot or {} for name, slot in slots.items()
-        }
+        return {name.strip(): _in_full(slot) for name, slot in slots.items()}
+
+
+def _in_full(slot: Any) -> Any:
+    """A slot may be given as just its values or its kind."""
+    return {"values": slot} if isinstance(slot, list) else {"kind": slot} if isinstance(slot, str) else slot or {}
 
 
 def read_schema(file: File) -> Schema:

@@ -4,11 +4,15 @@ import csv
 import datetime
 import io
 import re
+import sys
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
+from dialogkit import limits
 from dialogkit.corpus.files import File, head, open_zip, read_lines, reading, suffix
 from dialogkit.errors import DialogkitError
 from dialogkit.progress import log
@@ -16,8 +20,9 @@ from dialogkit.progress import log
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _DELIMITERS = "\x1f,;\t|"  # the first occurs in no text, so a table of one column is never split
 _MOST_TITLE_ROWS = 30
+_FAILED_FORMULAS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!"}  # Excel makes the first of text like "- see above"
 
-_Rows = list[tuple[int, list[str]]]  # (line, cells), from the header on
+_Row = tuple[int, list[str]]  # (line, cells)
 
 
 @dataclass
@@ -38,21 +43,24 @@ def is_table(file: File) -> bool:
     return not head(file).startswith(("{", "["))
 
 
-def read_table(file: File, names: Sequence[str]) -> tuple[Table, str]:
+def read_table(file: File, names: Sequence[str], most_rows: int = sys.maxsize) -> tuple[Table, str]:
     """A table and its key column. The header is the first row that has one of `names`."""
-    found = _excel_rows(file, names) if suffix(file) == ".xlsx" else _text_rows(file, names)
-    if not found:
+    rows = iter(_excel_rows(file, names)) if suffix(file) == ".xlsx" else _text_rows(file, names)
+    if not (top := next(rows, None)):
         raise DialogkitError(f"{file}: no header row with a column named {names[0]!r}. Add one.")
     unit = "row" if suffix(file) == ".xlsx" else "line"
-    (first, header), *body = found
+    first, header = top
     if first > 1:
         log.info(f"{file}: reading from the header on {unit} {first}.")
     header = [" ".join(name.split()) for name in header]
     table = Table([name for name in header if name], [])
-    folded = [name.casefold() for name in table.columns]
-    if repeated := [name for name in table.columns if folded.count(name.casefold()) > 1]:
+    counts = Counter(name.casefold() for name in table.columns)
+    if repeated := [name for name in table.columns if counts[name.casefold()] > 1]:
         raise DialogkitError(f"{file}, {unit} {first}: two columns are named {repeated[0]!r}. Rename one.")
-    body = [(line, cells) for line, cells in body if any(cells) and (cells != header or len(header) == 1)]
+    filled = ((line, cells) for line, cells in rows if any(cells) and (cells != header or len(header) == 1))
+    body = list(islice(filled, most_rows))
+    if over := next(filled, None):
+        raise DialogkitError(f"{file}, {unit} {over[0]}: over the limit of {most_rows:,} rows. Split the table.")
     width = max(len(header), min((len(cells) for _, cells in body), default=0))
     header += [""] * (width - len(header))
     # Unnamed columns on the left are a margin or row numbers.
@@ -63,6 +71,9 @@ def read_table(file: File, names: Sequence[str]) -> tuple[Table, str]:
         if len(cells) > width or (unnamed and any(cells[at] for at in unnamed)):
             fix = "Name every column" + (", and quote text that holds the separator" * (unit == "line"))
             raise DialogkitError(f"{prefix} {line}: more cells than the header has names. {fix}.")
+        if failed := _FAILED_FORMULAS.intersection(cells):
+            fix = "Fix the formula, or format the cell as text and type it again"
+            raise DialogkitError(f"{prefix} {line}: {min(failed)} is a spreadsheet's error, not a value. {fix}.")
         table.rows.append((f"{prefix} {line}", dict(zip(header, cells, strict=True))))
     return table, table.column(names) or ""
 
@@ -75,9 +86,8 @@ def _is_header(cells: Iterable[str], names: Sequence[str]) -> bool:
     return not set(map(_fold, cells)).isdisjoint(map(_fold, names))
 
 
-def _text_rows(file: File, names: Sequence[str]) -> _Rows:
+def _text_rows(file: File, names: Sequence[str]) -> Iterator[_Row]:
     lines = list(read_lines(file))
-    rows: _Rows = []
     line = 1
     try:
         for start in range(min(len(lines), _MOST_TITLE_ROWS)):
@@ -88,16 +98,18 @@ def _text_rows(file: File, names: Sequence[str]) -> _Rows:
                 reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
                 line = start + 1
                 for cells in reader:
-                    rows.append((line, [cell.strip() for cell in cells]))
+                    yield line, [cell.strip() for cell in cells]
                     line = start + reader.line_num + 1
                 break
     except csv.Error as error:
+        if "field limit" in str(error):
+            cause = f"a cell is over the limit of {limits.UTTERANCE_CHARS:,} characters"
+            raise DialogkitError(f"{file}, line {line}: {cause}. Shorten it, or close its quote.") from error
         fix = 'Put the whole cell in quotes, and write a quote inside it as ""'
         raise DialogkitError(f"{file}, line {line}: a quote is out of place ({error}). {fix}.") from error
-    return rows
 
 
-def _excel_rows(file: File, names: Sequence[str]) -> _Rows:
+def _excel_rows(file: File, names: Sequence[str]) -> list[_Row]:
     with reading(file):
         content = io.BytesIO(file.read_bytes())
     open_zip(content, file)

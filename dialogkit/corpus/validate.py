@@ -2,7 +2,7 @@
 
 from dialogkit.corpus.corpus import Catalogue
 from dialogkit.corpus.dialogue import Dialogue, State
-from dialogkit.corpus.schema import Schema, Slot, slot_key
+from dialogkit.corpus.schema import Schema, Slot, check_slot_count, slot_key
 from dialogkit.corpus.values import DONTCARE, value_key
 from dialogkit.errors import located, suggest
 
@@ -46,6 +46,7 @@ class Validator:
             if self._slots and name not in self._slots:
                 hint = suggest(name, self._slots)
                 raise ValueError(f"the slot {name!r} is not in the schema. {hint} Fix or declare it.")
+            check_slot_count(len(self._names))
             if name in state:
                 raise ValueError(f"the slot {name!r} is given twice. Keep one.")
             state[name] = tuple(dict.fromkeys(self._value(name, v) for v in values)) if self._slots else values

@@ -41,7 +41,8 @@ def write_new_files(out: str | Path, texts: Mapping[str, str]) -> list[Path]:
     written: list[Path] = []
     try:
         for file in sorted(folder.glob("*")):
-            if file.name in texts or file.stem.lower() in _CORPUS_STEMS:
+            is_empty = file.is_dir() and not any(file.iterdir())  # as a failed attempt leaves it
+            if not is_empty and (file.name in texts or file.stem.lower() in _CORPUS_STEMS):
                 raise DialogkitError(f"{file} exists already. Choose another folder, or move it away.")
         for name, text in texts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

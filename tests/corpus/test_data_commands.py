@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -6,6 +7,8 @@ from typer.testing import CliRunner
 from dialogkit.cli.data import app
 from dialogkit.cli.init import init
 from dialogkit.corpus.check import check_corpus
+from dialogkit.corpus.corpus import Corpus
+from dialogkit.corpus.dialogue import Dialogue
 from dialogkit.corpus.load import load_corpus
 from dialogkit.corpus.pools import read_pool
 from dialogkit.corpus.starter import write_starter
@@ -70,3 +73,16 @@ def test_the_starter_project_is_a_sound_corpus(tmp_path):
     assert not (report["notes"] or report["rare_slots"] or report["unmentioned"])
     replies = {turn.system for dialogue in corpus.split("train") for turn in dialogue.turns}
     assert replies == set(read_pool(tmp_path / "pool.txt").texts)
+
+
+def test_the_one_csv_that_is_written_holds_no_formula(tmp_path):
+    (sheet,) = (file for file in write_starter(tmp_path) if file.suffix == ".csv")
+    cells = {cell for row in csv.reader(sheet.read_text("utf-8").splitlines()) for cell in row}
+    assert {cell for cell in cells if cell.startswith(tuple("=+-@"))} <= {"-"}
+
+
+def test_a_failed_conversion_can_be_run_again(tmp_path):
+    corpus = Corpus({"spare": [Dialogue(turns=[{"user": "Hello"}])]}, catalogue={"\ud83d": {}})
+    with pytest.raises(UnicodeEncodeError):
+        write_corpus(corpus, tmp_path)
+    assert write_corpus(Corpus(corpus.splits), tmp_path) == [tmp_path / "extra" / "spare.jsonl"]

@@ -18,6 +18,7 @@ slots:
   leave: {kind: time, values: [10:30]}
   name: {kind: text, values: [Acorn]}
 """
+ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))  # 9 ** 12 values
 
 
 def said(user="Hello", **turn):
@@ -111,7 +112,18 @@ def test_a_bad_line_is_named(write, tmp_path, line, message):
         ({"train.jsonl": "", "schema.yaml": "slots:\n a:\n a:"}, "line 3 repeats 'a'"),
         ({"train.jsonl": "", "schema.yaml": "slots:\n a:\n A:"}, "the same slot"),
         ({"train.jsonl": "", "schema.yaml": "slots:\n a: {kind: date}"}, "slots.a.kind"),
-        ({"train.jsonl": "", "schema.yaml": f"slots: {list(range(limits.SLOTS + 1))}"}, "at most 500"),
+        ({"train.jsonl": "", "schema.yaml": "slots:\n a:\n  values: b, c"}, r"needs brackets, as in \[b, c\]"),
+        ({"train.jsonl": "", "schema.yaml": f"{ALIASES}slots: {{a: *a12}}"}, "must be text"),
+        ({"train.jsonl": "", "schema.yaml": f"{ALIASES}slots: {{*a12 : }}"}, "brackets around a name"),
+        ({"train.jsonl": "", "schema.yaml": "slots: " + "[" * 1000}, "nested too deeply"),
+        ({"train.jsonl": [said(state={str(n): "a"}) for n in range(501)]}, "line 501: .*over the limit of 500"),
+        ({"train.csv": f"dialogue,user,{','.join(map(str, range(501)))}"}, "header: .*over the limit of 500"),
+        ({"train.csv": "user\n" + "a" * 200_000}, "line 2: a cell is over the limit"),
+        ({"train.csv": "user\nHello\n#NAME?"}, r"line 3: #NAME\? is a spreadsheet's error"),
+        (
+            {"train.jsonl": "", "schema.yaml": f"slots: {list(range(limits.SLOTS + 1))}"},
+            "501 slots is over the limit of 500",
+        ),
     ],
 )
 def test_a_bad_folder_is_explained(write, tmp_path, files, message):
@@ -119,6 +131,21 @@ def test_a_bad_folder_is_explained(write, tmp_path, files, message):
         write(name, content)
     with pytest.raises(DialogkitError, match=message):
         load_corpus(tmp_path)
+
+
+def test_a_slot_may_be_just_its_kind_or_null(write, tmp_path):
+    write("train.jsonl", [said()])
+    write("schema.yaml", "slots:\n a: Time\n b: null\n c: {kind: ~, values: null}\n d: ['null']")
+    slots = load_corpus(tmp_path).schema.model_dump(exclude_defaults=True)["slots"]
+    assert slots == {"a": {"kind": "time"}, "b": {}, "c": {}, "d": {"values": ["null"]}}
+
+
+def test_files_of_other_programs_are_named(write, tmp_path):
+    write("train.jsonl", [said()])
+    write("schema.yaml.txt", SCHEMA)
+    with pytest.raises(DialogkitError, match=r"\.xls files cannot be read"):
+        load_corpus(write("dev.xls", b"\xd0\xcf"))
+    assert "not reading dev.xls, schema.yaml.txt" in load_corpus(tmp_path).notes[0]
 
 
 def test_a_schema_in_a_subfolder_is_not_the_corpus_schema(write, tmp_path):

@@ -21,6 +21,7 @@ ITEMS = {"7": {"price": ("$1,200",), "features": ("wifi", "pool")}, "h8": {"pric
         ("a.xlsx", [("id", "text"), *ROWS], IDS),
         ("a.json", TEXTS, None),
         ("a.jsonl", TEXTS, None),
+        ("a.ndjson", "".join(f'"{text}"\n' for text in TEXTS), None),
         ("a.json", [{"id": id_, "Text": text} for id_, text in ROWS], IDS),
     ],
 )
@@ -34,6 +35,9 @@ def test_replies_stay_text(write, name, content, ids):
         ("a.txt", "\n \n", "empty"),
         ("a.txt", "a\nb\nc\nd\n", "over the limit of 3 replies"),
         ("a.txt", "a\n" + "b" * (limits.UTTERANCE_CHARS + 1), "line 2: .* over the limit"),
+        ("a.csv", "text\na\n\nb\nc\nd\n", "line 6: over the limit of 3 rows"),
+        ("a.rtf", "{\\rtf1 Hello}", "files cannot be read"),
+        ("a.yaml", "- Hello", "cannot be YAML"),
         ("a.csv", "Hello\nGoodbye\n", "no header row"),
         ("a.csv", "id,text\n1,a\n1,b\n", "line 3: the id '1' is used twice"),
         ("a.csv", "id,text\n1,a\n,b\n", "line 3: only some replies have an id"),

@@ -21,6 +21,7 @@ _DATA = r"\.(jsonl|json|csv|tsv|xlsx)"
 _SCHEMA = r"schema\.ya?ml"
 _SPLIT_OF = {name: name for name in SPLITS} | dict.fromkeys(("val", "valid", "validation"), "dev")
 _SPLIT_FILE = f"({'|'.join(_SPLIT_OF)}){_DATA}"
+_MISSAVED = rf"(?!.*{_DATA}$|{_SCHEMA}$)({'|'.join(_SPLIT_OF)}|items|schema)\..*"  # dev.xls, schema.yaml.txt
 
 _Located = Iterator[tuple[Dialogue, list[str]]]  # a dialogue and the place of each of its turns
 
@@ -75,8 +76,9 @@ def split_files(source: Source, notes: list[str]) -> dict[str, File]:
             split = _SPLIT_OF[_stem(file).lower()]
             if files.setdefault(split, file) is not file:
                 raise DialogkitError(f"{files[split]} and {file} are both the {split} split. Keep one.")
-    if unread := [file.name for file in others if folder_of(file) == folder and file not in named]:
-        notes.append(f"{source.path}: not reading {', '.join(unread)}; the splits are train, dev and test.")
+    if unread := [f.name for f in [*others, *source.find_all(_MISSAVED)] if folder_of(f) == folder and f not in named]:
+        known = "train, dev, test and items, as .jsonl, .json, .csv, .tsv or .xlsx, and schema.yaml"
+        notes.append(f"{source.path}: not reading {', '.join(unread)}; a corpus has {known}.")
     extra = {split: file for split, file in extra.items() if folder_of(file).parent == folder}
     return {split: files[split] for split in SPLITS if split in files} | extra | files
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from dialogkit.corpus.dialogue import Dialogue, Turn, as_values
 from dialogkit.corpus.files import File
-from dialogkit.corpus.schema import Schema
+from dialogkit.corpus.schema import Schema, check_slot_count
 from dialogkit.corpus.tables import Table, read_table
 from dialogkit.errors import DialogkitError, located
 
@@ -43,6 +43,8 @@ def read(file: File, schema: Schema, labels: bool, notes: list[str]) -> Iterator
         notes += [f"{file}: ignoring the columns {', '.join(slots)}."] if slots else []
         groups, slots = [("", [row]) for row in table.rows], []
     slots = slots if labels else []
+    with located(f"{file}, header"):
+        check_slot_count(len(slots))
     if slots and not declared:
         notes.append(f"{file}: reading the columns {', '.join(slots)} as slots.")
     system, item = column.get("system"), column.get("item")

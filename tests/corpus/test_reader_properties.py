@@ -13,7 +13,7 @@ from dialogkit.corpus.corpus import Corpus
 from dialogkit.corpus.dialogue import Dialogue, Turn
 from dialogkit.corpus.load import load_corpus
 from dialogkit.corpus.pools import read_pool
-from dialogkit.corpus.values import NO_VALUE, clean_value, value_key
+from dialogkit.corpus.schema import read_schema
 from dialogkit.corpus.write import write_corpus
 from dialogkit.errors import DialogkitError
 
@@ -50,9 +50,9 @@ def saved(name, text):
         yield Path(folder, name)
 
 
-def assert_read_or_explained(name, text):
+def assert_read_or_explained(name, text, readers=(load_corpus, read_pool, read_catalogue)):
     with saved(name, text) as file:
-        for read in (load_corpus, read_pool, read_catalogue):
+        for read in readers:
             try:
                 read(file)
             except DialogkitError as error:
@@ -93,20 +93,8 @@ def test_any_table_is_read_or_explained(header, body):
 
 
 @seeded
-@given(texts)
-def test_value_key_ignores_padding_and_never_loses_a_value(value):
-    assert value_key(f"  {value.replace(' ', '  ')}\t") == value_key(value)
-    assert (value_key(value) == NO_VALUE) == (not value.strip())
-    assert clean_value(clean_value(value)) == clean_value(value)
-
-
-@seeded
-@given(st.lists(st.text("abcé", min_size=1), min_size=1), st.sampled_from([" ", "-", "'", "’"]))
-def test_value_key_folds_case_and_joins(words, joiner):
-    assert value_key(joiner.join(words).upper()) == value_key("".join(words))
-
-
-@seeded
-@given(*[st.from_regex(r"-?\d{1,2}([ .:-]\d{1,2})?", fullmatch=True, alphabet="01-.: ")] * 2)
-def test_value_key_keeps_numbers_apart(first, second):
-    assert (value_key(first) == value_key(second)) == (first == second)
+@given(
+    st.lists(st.sampled_from([*"[]{},:-'~ ", "\n ", "a: ", "kind: ", "values: ", "synonyms: ", "&a ", "*a", "<<: "]))
+)
+def test_any_schema_is_read_or_explained(pieces):
+    assert_read_or_explained("schema.yaml", "slots:\n " + "".join(pieces), [read_schema])

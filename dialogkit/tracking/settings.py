@@ -20,6 +20,8 @@ class TrackerSettings(Settings):
     token_masking: float = Field(0.05, ge=0, lt=1)
     swap_values: float = Field(0.3, ge=0, le=1)
     hide_values: float = Field(0.2, ge=0, le=1)
+    statements: float = Field(0.8, ge=0, le=1)
+    stray_words: float = Field(0.15, ge=0, le=1)
     mind_changes: float | None = Field(None, ge=0, le=1)
     calibration: Literal["auto", "temperature", "none"] = "auto"
 
@@ -27,7 +29,9 @@ class TrackerSettings(Settings):
     def defaults(cls, arch: str | None) -> dict[str, Any]:
         if arch != "sumbt":
             return {}
-        unaugmented = {"token_masking": 0, "swap_values": 0, "hide_values": 0, "mind_changes": 0}
+        unaugmented = dict.fromkeys(
+            ("token_masking", "swap_values", "hide_values", "statements", "stray_words", "mind_changes"), 0
+        )
         plain = {"averaging": 0, "calibration": "none"}
         return unaugmented | plain | {"width": 300, "dropout": 0.3, "warmup": 0.1}
 

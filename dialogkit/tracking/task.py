@@ -10,13 +10,15 @@ from dialogkit.corpus.dialogue import Dialogue
 from dialogkit.corpus.infer import Usage
 from dialogkit.corpus.schema import Schema
 from dialogkit.runtime.sequences import Tokens
+from dialogkit.tracking.augment.mind_changes import change_mind
+from dialogkit.tracking.augment.statements import Statements
+from dialogkit.tracking.augment.strays import add_strays
+from dialogkit.tracking.augment.swapping import Swapper
 from dialogkit.tracking.belief import Member
 from dialogkit.tracking.lessons import Lesson
-from dialogkit.tracking.mind_changes import change_mind
 from dialogkit.tracking.outcomes import Outcomes
 from dialogkit.tracking.running import run_members
 from dialogkit.tracking.settings import TrackerSettings
-from dialogkit.tracking.swapping import Swapper
 from dialogkit.training.loop import Task
 from dialogkit.training.masking import mask_tokens
 
@@ -44,12 +46,17 @@ class TrackingTask(Task):
         self.swapper = Swapper(
             schema, usage, [p.lower() for p in pieces if len(p) > 3 and p.isalpha() and p.isascii()] or pieces
         )
+        self._statements = Statements(self.swapper, lessons)
 
     def augment(self, lessons: list[Lesson], random: np.random.Generator) -> list[Lesson]:
         """Varied copies of the lessons, longest first."""
         varied = []
         for lesson in lessons:
             lesson = self.swapper.swap(lesson, self.settings.swap_values, random)
+            if random.random() < self.settings.statements:
+                lesson = self._statements.add(lesson, random)
+            if self.settings.stray_words:
+                lesson = add_strays(lesson, self.swapper, self.settings.stray_words, random)
             if random.random() < self._mind_changes:
                 lesson = change_mind(lesson, self.swapper, random)
             if random.random() < self.settings.swap_values / 3:

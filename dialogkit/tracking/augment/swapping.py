@@ -1,4 +1,4 @@
-"""Augmentation: the same dialogue about other values, so that a tracker learns contexts and not names."""
+"""The same dialogue about other values, so that a tracker learns contexts and not names."""
 
 import re
 from collections import Counter
@@ -18,6 +18,7 @@ from dialogkit.tracking.lessons import Lesson
 
 T = TypeVar("T")
 _MOST_INVENTED = 0.6
+_JOINING = ("the", "and", "for")
 _TIMES_AS_SAID = (TIME_STYLES[0], TIME_STYLES[2], spoken, lambda time: TIME_STYLES[2](time).replace(" ", ""))
 
 
@@ -35,7 +36,7 @@ class Swapper:
     """`words` is a vocabulary to invent names from."""
 
     def __init__(self, schema: Schema, usage: dict[str, Usage], words: Sequence[str]) -> None:
-        self.slots, self._words = schema.slots, words
+        self.slots, self.words = schema.slots, words
         self.quoted = {name for name, used in usage.items() if used.is_quoted and schema.slots[name].values}
         self.openness = {name: _openness(name, schema.slots[name], usage[name]) for name in self.quoted}
         self._shared = {
@@ -59,7 +60,10 @@ class Swapper:
                 pick(random, NUMBER_STYLES)(amount) if slot.kind == "number" else pick(random, _TIMES_AS_SAID)(amount)
             )
             return (label, said) if slot.spelling == "canonical" else (pick(random, [label, said]),) * 2
-        return label, pick(random, [label, label, *slot.synonyms.get(label, [])])
+        return label, self.say(name, label, random)
+
+    def say(self, name: str, label: str, random: np.random.Generator) -> str:
+        return pick(random, [label, label, *self.slots[name].synonyms.get(label, [])])
 
     def _invent(self, model: str, shared: set[str], random: np.random.Generator) -> str:
         """A new name in the shape of `model`, keeping the words that many names share."""
@@ -67,13 +71,13 @@ class Swapper:
         def new_word(found: re.Match[str]) -> str:
             if found[0].isdigit():
                 return str(random.integers(10 ** (len(found[0]) - 1), 10 ** len(found[0])))
-            if found[0].lower() in shared:
+            if found[0].lower() in shared or found[0].lower() in _JOINING:
                 return found[0]
-            word = pick(random, self._words)
+            word = pick(random, self.words)
             if random.random() < 0.4:
-                word = word[: random.integers(2, 6)] + pick(random, self._words)[-random.integers(2, 6) :]
+                word = word[: random.integers(2, 6)] + pick(random, self.words)[-random.integers(2, 6) :]
             if random.random() < 0.2:
-                word += " " + pick(random, self._words)
+                word += " " + pick(random, self.words)
             return word.title() if found[0][0].isupper() else word
 
         return re.sub(r"[^\W\d_]{3,}|\b[1-9]\d{0,8}\b", new_word, model)

@@ -1,30 +1,17 @@
-"""Augmentation: users who correct or withdraw what they said, which labelled corpora rarely show."""
+"""Users who correct or withdraw what they said, which labelled corpora rarely show."""
 
 import numpy as np
 
 from dialogkit.corpus.dialogue import State
 from dialogkit.corpus.values import DONTCARE, value_key
-from dialogkit.corpus.words import name_in_words
+from dialogkit.tracking.augment.swapping import Swapper, pick
+from dialogkit.tracking.augment.wording import could_hold, words_for
 from dialogkit.tracking.lessons import Lesson
-from dialogkit.tracking.swapping import Swapper, pick
 
 _OPENERS = (
-    *(
-        "",
-        "",
-        "",
-        "no, ",
-        "no ",
-        "actually, ",
-        "actually ",
-        "sorry, ",
-        "wait, ",
-        "oh, ",
-        "hmm, ",
-        "oops, ",
-        "hang on, ",
-    ),
+    *("", "", "", "no, ", "no ", "actually, ", "actually ", "sorry, ", "wait, ", "oh, ", "hmm, ", "oops, "),
     *("on second thought, ", "I changed my mind, ", "my mistake. ", "you know what, ", "plans have changed. "),
+    "hang on, ",
 )
 _CLOSERS = ("", "", ".", ".", ", please.", " please", ", thanks.", "!")
 _CORRECTIONS = (
@@ -52,13 +39,8 @@ _RETRACTIONS = (
 )
 _REASONS = (
     *("I'm not sure yet", "I need to check first", "I'll tell you later", "I have not decided", "I spoke too soon"),
-    *(
-        "something came up",
-        "I have to ask my partner",
-        "that was a mistake",
-        "my friend just called",
-        "it's been a long day",
-    ),
+    *("something came up", "I have to ask my partner", "that was a mistake", "my friend just called"),
+    "it's been a long day",
 )
 _KEEPING = ("don't {}", "do not {}", "please don't {}", "no need to {}", "I don't want you to {}", "you must not {}")
 _CONFIRMATIONS = (
@@ -69,12 +51,20 @@ _VALUE_CONFIRMATIONS = (
     *("{old} is right", "{old}, not {new}", "keep {old}", "I do mean {old}", "not {new}, stay with {old}", "{old}"),
     *("{old} is fine", "yes, {old}", "as I said, {old}", "{old} it is", "I thought about {new}, but {old} is best"),
 )
+_CHECKS = (
+    *("Did you say {old}?", "Is the {slot} {old}?", "Just to confirm: {old} for the {slot}?", "{old}, is that right?"),
+    *("I have the {slot} as {old}. Correct?", "So you want {old}?", "Please confirm the {slot}: {old}."),
+)
+_AGREEING = ("yes", "yes", "yeah", "yep", "correct", "that's right", "yes, that's it", "exactly", "sure", "right")
+_DISAGREEING = ("no, {new}", "no, I said {new}", "nope, {new}", "no, it's {new}", "that's wrong, I want {new}")
 _ACKNOWLEDGEMENTS = ("Okay.", "Done. Anything else?", "Noted.", "Sure, I have updated that.", "Got it. What else?")
 _SMALL_TALK = ("Thanks.", "Great, thank you!", "That's all for now.", "Okay.", "What do you have?")
 
 
 def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -> Lesson:
-    """The lesson up to some turn, then a correction, a retraction, or something that only sounds like one."""
+    """The lesson up to some turn, then a correction, a retraction, something that only sounds like one, or
+    the answer to the assistant's request for confirmation.
+    """
     filled = [turn for turn, state in enumerate(lesson.states) if state]
     if not filled:
         return lesson
@@ -86,31 +76,37 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
     old = state[name][0]
     sayable = name in swapper.quoted and old != DONTCARE
     label, new = swapper.draw(name, random) if sayable else (old, old)
-    slot = _words_for(name, swapper, state, random)
+    slot = words_for(name, swapper, state, random)
     own_value = sayable and [values[0] for values in state.values()].count(old) == 1
     it = pick(random, [f"the {slot}", f"the {slot}", *([f"the {old} {slot}", f"the {old}", old] if own_value else [])])
-    kind = random.random()
-    if kind < 0.3 and value_key(label) != value_key(old):
-        rivals = [other for other in state if other != name and _could_hold(swapper, other, name)]
+    kind, differs = random.random(), value_key(label) != value_key(old)
+    replied = cut < len(lesson.exchanges) and random.random() < 0.7
+    reply = lesson.exchanges[cut][0] if replied else pick(random, _ACKNOWLEDGEMENTS)
+    is_check = old != DONTCARE and random.random() < 0.12
+    if is_check:
+        reply = pick(random, _CHECKS).format(old=old, slot=slot)
+        template = pick(random, _DISAGREEING if kind < 0.3 and differs else _AGREEING)
+        state[name] = (label,) if template in _DISAGREEING else state[name]
+    elif kind < 0.3 and differs:
+        rivals = [other for other in state if other != name and could_hold(swapper, other, name)]
         template = pick(
             random, _NAMED_CORRECTIONS if rivals and recent != [name] else _CORRECTIONS + _NAMED_CORRECTIONS
         )
         state[name] = (label,)
-    elif 0.3 <= kind < 0.72:
+    elif 0.3 <= kind < 0.68:
         undoing = pick(random, _ASKING).format(pick(random, _UNDOING))
         template = undoing if random.random() < 0.7 else pick(random, _RETRACTIONS)
         del state[name]
     else:
-        differs = value_key(label) != value_key(old)
         template = pick(random, _VALUE_CONFIRMATIONS if differs and random.random() < 0.6 else _CONFIRMATIONS)
-        if random.random() < 0.3:
+        if random.random() < 0.45:
             template = pick(random, _KEEPING).format(pick(random, _UNDOING))
-    if random.random() < 0.35:
+    if not is_check and random.random() < 0.35:
         reason = pick(random, _REASONS)
         template = pick(random, [f"{template}, {reason}", f"{reason}, so {template}", f"{reason}. {template}"])
-    user = pick(random, _OPENERS) + template.format(old=old, new=new, slot=slot, it=it) + pick(random, _CLOSERS)
-    replied = cut < len(lesson.exchanges) and random.random() < 0.7
-    added = [(lesson.exchanges[cut][0] if replied else pick(random, _ACKNOWLEDGEMENTS), user[0].upper() + user[1:])]
+    opener = "" if is_check else pick(random, _OPENERS)
+    user = opener + template.format(old=old, new=new, slot=slot, it=it) + pick(random, _CLOSERS)
+    added = [(reply, user[0].upper() + user[1:])]
     if random.random() < 0.5:
         added.append((pick(random, _ACKNOWLEDGEMENTS), pick(random, _SMALL_TALK)))
     return Lesson(
@@ -118,18 +114,3 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
         lesson.states[:cut] + [state] * len(added),
         lesson.soft[:cut] + [None] * len(added),
     )
-
-
-def _could_hold(swapper: Swapper, name: str, like: str) -> bool:
-    one, other = swapper.slots[name], swapper.slots[like]
-    return one.kind == other.kind and (one.kind in ("number", "time") or not set(one.values).isdisjoint(other.values))
-
-
-def _words_for(name: str, swapper: Swapper, state: State, random: np.random.Generator) -> str:
-    """What a user might call a slot, leaving out its domain only where that is unambiguous."""
-    words = name_in_words(name).split()
-    described = swapper.slots[name].description.lower().removeprefix("the ").split()
-    words = described if 0 < len(described) <= 5 and random.random() < 0.6 else words
-    short = words[random.integers(len(words)) :]
-    others = (f"{other} {swapper.slots[other].description}".lower() for other in state if other != name)
-    return " ".join(words if any(all(word in text for word in short) for text in others) else short)

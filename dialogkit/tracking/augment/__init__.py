@@ -1,0 +1,1 @@
+"""Varied copies of training dialogues, so that a tracker learns much from few."""

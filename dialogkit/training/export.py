@@ -21,7 +21,7 @@ from dialogkit.registry.folder import write_data
 from dialogkit.runtime.loading import ENCODER, READ_GRAPH, STEP_GRAPH, TOKENIZER, WEIGHTS
 from dialogkit.runtime.network import Network, TorchRunner
 from dialogkit.runtime.runner import OnnxRunner
-from dialogkit.runtime.sequences import as_tokens
+from dialogkit.runtime.sequences import WINDOW, Tokens, as_tokens
 from dialogkit.training.quantise import quantise
 
 _LARGEST_GRAPH = 2_000_000_000  # bytes, the limit of one ONNX file
@@ -60,15 +60,30 @@ def _export(network: Network, tokenizer: Tokenizer, folder: Path) -> bool:
     onnx.save(_graph(network, network.step, network.step_example()), folder / STEP_GRAPH)
     sample = [as_tokens(tokenizer.encode(*_SAMPLE), len(network.encoder.marks))]
     (exact,) = TorchRunner(network).read(sample)
-    for graph in (quantise(read), read):
-        onnx.save(graph, folder / READ_GRAPH)
+    for quantised in (True, False):
         try:
+            graph = quantise(read, _scrambled(sample[0], tokenizer.get_vocab_size())) if quantised else read
+            (folder / READ_GRAPH).write_bytes(graph.SerializeToString())
             (output,) = OnnxRunner(folder / READ_GRAPH, folder / STEP_GRAPH).read(sample)
+        except OSError:
+            raise
         except Exception:  # ONNX Runtime's errors share no narrower class
             continue
         if np.linalg.norm(output - exact) < _LARGEST_ERROR * np.linalg.norm(exact):
             return True
     return False
+
+
+def _scrambled(sample: Tokens, vocabulary: int) -> list[Tokens]:
+    """The sample, and copies of many lengths with random tokens and marks: a wider range than real text has."""
+    random, copies = np.random.default_rng(0), [sample]
+    for length in range(2, WINDOW - 2, 5):
+        inner = sample[np.sort(random.integers(1, len(sample) - 1, length))]
+        changed = random.random(length) < random.random()
+        inner[changed, 0] = random.integers(vocabulary, size=changed.sum())
+        inner[:, 2:] = random.random(inner[:, 2:].shape) < 0.25
+        copies.append(np.concatenate([sample[:1], inner, sample[-1:]]))
+    return copies
 
 
 @contextmanager

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test lint bench reproduce-tables results
 
 install: $(INSTALLED)
 
@@ -28,6 +28,16 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+PROFILE ?= cpu
+
+reproduce-tables: $(INSTALLED)
+	$(BIN)/dialogkit reproduce --profile $(PROFILE)
+
+# The page in docs/ is a copy of the cpu profile's.
+results: $(INSTALLED)
+	$(BIN)/dialogkit reproduce --profile cpu
+	cp results/cpu/results.md results/cpu/figure-1.png docs/
 
 TRACKER ?= tracker
 RETRIEVER ?= retriever

@@ -1,11 +1,12 @@
 """The `dialogkit` command."""
 
+import io
 import os
 import sys
 
 import typer
 
-from dialogkit.cli import calibrate, chat, data, evaluate, init, models, retrieve, serve, track, train
+from dialogkit.cli import calibrate, chat, data, evaluate, init, models, reproduce, retrieve, serve, track, train
 from dialogkit.cli.feedback import Feedback
 from dialogkit.cli.output import note
 from dialogkit.errors import DialogkitError
@@ -20,6 +21,7 @@ app = typer.Typer(
 for command in (
     *(train.train_bst, train.ensemble, train.distill, calibrate.calibrate, track.track),
     *(train.train_retriever, retrieve.retrieve, evaluate.evaluate, init.init, chat.chat, serve.serve),
+    reproduce.reproduce,
 ):
     app.command()(command)
 app.add_typer(data.app, name="data")
@@ -29,6 +31,8 @@ app.add_typer(models.app, name="models")
 def main(arguments: list[str] | None = None) -> None:
     # NumPy's products here are small, and its idle threads would spin on the cores that the networks need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with Feedback():
             app(arguments, prog_name="dialogkit")

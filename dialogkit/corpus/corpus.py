@@ -30,6 +30,9 @@ class Corpus:
         present = ", ".join(name for name, dialogues in self.splits.items() if dialogues) or "none"
         raise DialogkitError(f"{self.source}: the {name} split is missing or empty. Splits there: {present}.")
 
+    def turns(self, split: str) -> int:
+        return sum(len(dialogue.turns) for dialogue in self.split(split))
+
     def with_dev(self) -> "Corpus":
         """This corpus, with dev held out from train if it has none."""
         if self.splits.get("dev"):
@@ -41,10 +44,10 @@ class Corpus:
         kept = [dialogue for index, dialogue in enumerate(train) if index not in held]
         return replace(self, splits=self.splits | {"train": kept, "dev": [train[index] for index in sorted(held)]})
 
-    def fingerprint(self) -> str:
-        """A digest of everything that training reads."""
+    def fingerprint(self, splits: tuple[str, ...] = ("train", "dev")) -> str:
+        """A digest of the schema, the catalogue and some splits: by default, of everything that training reads."""
         digest = hashlib.sha256(json.dumps([self.schema.model_dump(), self.catalogue]).encode())
-        for name in ("train", "dev"):
+        for name in splits:
             digest.update(name.encode())
             for dialogue in self.splits.get(name, []):
                 digest.update(dialogue.model_dump_json().encode())

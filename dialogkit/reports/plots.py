@@ -3,7 +3,8 @@
 import io
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,36 +16,56 @@ from dialogkit.tracking.estimate import Estimate
 
 _BLUE, _GREY = "#1f6fb2", "#8a8f98"
 _MOST_PANELS = 60
+_CONFIDENCES = {"reliability": "Emitted confidence", "reliability_of_minimum": "Minimum over slots"}
+
+Bins = Sequence[Mapping[str, float]]
 
 
-def _single(xlabel: str, ylabel: str) -> tuple[Figure, Any]:
-    figure = Figure((4.6, 4.2), layout="constrained")
-    axes = figure.subplots()
-    axes.set(xlabel=xlabel, ylabel=ylabel, xlim=(0, 1))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.2)
-    return figure, axes
+def _panels(count: int) -> tuple[Figure, list[Any]]:
+    figure = Figure((4.6 * count, 4.2), layout="constrained")
+    for axes in figure.subplots(1, count, squeeze=False)[0]:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.2)
+    return figure, figure.axes
+
+
+def _draw_reliability(axes: Any, curves: Mapping[str, Bins], colours: Iterable[str]) -> None:
+    """Accuracy against confidence. A marker's area follows its number of turns."""
+    axes.plot([0, 1], [0, 1], "--", color="black", linewidth=0.8, label="Perfect calibration")
+    for (label, bins), colour in zip(curves.items(), colours, strict=False):
+        x, y, counts = ([row[field] for row in bins] for field in ("confidence", "accuracy", "count"))
+        axes.plot(x, y, color=colour, label=label)
+        axes.scatter(x, y, [8 + 300 * count / sum(counts) for count in counts], color=colour, clip_on=False)
+    axes.set(xlim=(0, 1), ylim=(0, 1))
 
 
 def reliability_figure(result: Mapping[str, Any]) -> Figure:
-    """Accuracy against confidence, from what `evaluate` returns. A marker's area follows its number of turns."""
-    is_tracker = result["task"] == "tracker"
-    figure, axes = _single("Confidence", "Joint goal accuracy" if is_tracker else "Top reply is right")
-    axes.plot([0, 1], [0, 1], "--", color="black", linewidth=0.8, label="Perfect calibration")
-    curves = (("reliability_of_minimum", "Minimum over slots", _GREY), ("reliability", "Emitted confidence", _BLUE))
-    for name, label, colour in curves:
-        if bins := result.get(name):
-            x, y, counts = ([row[field] for row in bins] for field in ("confidence", "accuracy", "count"))
-            axes.plot(x, y, color=colour, label=label)
-            axes.scatter(x, y, [8 + 300 * count / sum(counts) for count in counts], color=colour, clip_on=False)
-    axes.set_ylim(0, 1)
+    """From what `evaluate` returns."""
+    figure, (axes,) = _panels(1)
+    _draw_reliability(
+        axes, {label: result[kind] for kind, label in _CONFIDENCES.items() if kind in result}, (_BLUE, _GREY)
+    )
+    axes.set(xlabel="Confidence", ylabel="Joint goal accuracy" if result["task"] == "tracker" else "Top reply is right")
     axes.legend(frameon=False, loc="upper left")
+    return figure
+
+
+def reliability_comparison(panels: Mapping[str, Mapping[str, Bins]]) -> Figure:
+    """A panel for each kind of confidence, with a curve for each of some trackers."""
+    figure, all_axes = _panels(len(panels))
+    colours = {label: f"C{n}" for n, label in enumerate(dict.fromkeys(chain(*panels.values())))}
+    for axes, (kind, curves) in zip(all_axes, panels.items(), strict=True):
+        _draw_reliability(axes, curves, map(colours.__getitem__, curves))
+        axes.set(xlabel=_CONFIDENCES[kind], ylabel="Joint goal accuracy")
+    lines = {line.get_label(): line for axes in all_axes for line in axes.lines}
+    figure.legend(lines.values(), lines, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     return figure
 
 
 def risk_figure(result: Mapping[str, Any]) -> Figure:
     unit = "filled slots" if result["task"] == "tracker" else "requests"
-    figure, axes = _single(f"Share of {unit} taken, surest first", "Wrong among them (%)")
+    figure, (axes,) = _panels(1)
+    axes.set(xlabel=f"Share of {unit} taken, surest first", ylabel="Wrong among them (%)", xlim=(0, 1))
     points, scores = result["risk_coverage"], result["scores"]
     axes.plot([point["coverage"] for point in points], [100 * point["risk"] for point in points], color=_BLUE)
     if scores.get("accepted"):

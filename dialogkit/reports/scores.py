@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-_NAMES = {
+SCORE_NAMES = {
     "jga": "JGA",
     **{f"top{n}_jga": f"Top-{n} JGA" for n in range(2, 6)},
     "top3_jga_strict": "Top-3 JGA, small slots at top 1",
@@ -31,6 +31,10 @@ def format_score(name: str, value: float) -> str:
     return f"{value:.{_NOT_PERCENT[name]}f}" if name in _NOT_PERCENT else f"{value:.2f}%"
 
 
+def brief_score(name: str, value: float) -> str:
+    return f"{value:.{_NOT_PERCENT.get(name, 1)}f}"
+
+
 def score_rows(scores: Mapping[str, float], intervals: Mapping[str, Sequence[float]] | None = None) -> list[list[str]]:
     """[metric, score, 95% interval] for each score."""
     return [
@@ -39,7 +43,7 @@ def score_rows(scores: Mapping[str, float], intervals: Mapping[str, Sequence[flo
             format_score(name, scores[name]),
             " to ".join(format_score(name, end) for end in (intervals or {}).get(name, ())),
         ]
-        for name, title in _NAMES.items()
+        for name, title in SCORE_NAMES.items()
         if name in scores
     ]
 

@@ -1,6 +1,7 @@
 """What training any retriever shares: (context, reply) examples, and the score on dev."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,11 +26,11 @@ def examples_of(dialogues: Sequence[Dialogue]) -> list[Example]:
 
 class RetrievalTask(Task):
     score_name = "MRR"
-    default_batch_size = 64
+    BATCH_SIZES: ClassVar = {5000: 64}
     scorer: Scorer
 
     def __init__(self, settings: RetrieverSettings, examples: list[Example], dev: Trials) -> None:
-        self.settings, self.examples, self.dev = settings, examples, dev
+        self.settings, self.examples, self.dev, self.turns = settings, examples, dev, len(examples)
 
     def dev_score(self) -> float:
         return float(np.mean(1 / self.dev.ranks(self.dev.score(self.scorer))))

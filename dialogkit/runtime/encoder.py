@@ -39,7 +39,12 @@ class Encoder(nn.Module):
     @classmethod
     def from_description(cls, file: Path, marks: int = 0) -> "Encoder":
         """An encoder of the shape that `description` gave, ready to take saved weights."""
-        config = transformers.AutoConfig.for_model(**json.loads(file.read_text("utf-8")))
+        described = json.loads(file.read_text("utf-8"))
+        kind = described.get("model_type")
+        # Composite models name their parts, which transformers would fetch.
+        if kind not in transformers.CONFIG_MAPPING or transformers.CONFIG_MAPPING[kind].sub_configs or "timm" in kind:
+            raise DialogkitError(f"{file}: {kind!r} is not a text encoder that this version of transformers knows.")
+        config = transformers.AutoConfig.for_model(**described)
         return cls(transformers.AutoModel.from_config(config, **_LOADING), marks)
 
     def description(self) -> str:

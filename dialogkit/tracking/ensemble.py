@@ -21,14 +21,19 @@ _PAPER_SHARE = 7500 / 8438
 _LEAST_TAUGHT = 1e-3
 
 
+def sample_size(available: int, sample: int | None = None, replace: bool = False) -> int:
+    size = round(_PAPER_SHARE * available) if sample is None else sample
+    if size < 1 or (size > available and not replace):
+        raise DialogkitError(f"Cannot sample {size:,} of {available:,} training dialogues. Give a smaller --sample.")
+    return size
+
+
 def train_ensemble(plan: Plan, name: str, members: int, sample: int | None, replace: bool) -> ModelFolder | None:
     """Each member learns from its own `sample` of dialogues. Processes take a member each."""
     available = len(plan.train)
-    size = round(_PAPER_SHARE * available) if sample is None else sample
+    size = sample_size(available, sample, replace)
     if not 2 <= members <= 100:
         raise DialogkitError(f"An ensemble has from 2 to 100 members, not {members}.")
-    if size < 1 or (size > available and not replace):
-        raise DialogkitError(f"Cannot sample {size:,} of {available:,} training dialogues. Give a smaller --sample.")
 
     def work(run: Path, processes: Processes) -> None:
         for index in range(processes.rank, members, processes.count):

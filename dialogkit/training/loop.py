@@ -1,13 +1,15 @@
 """The one training loop: seeded, resumable, on one process or many."""
 
 import math
+import os
 import signal
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from pickle import UnpicklingError
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -28,10 +30,20 @@ class Task:
 
     network: Network
     examples: Sequence[Any]
-    default_epochs: int
-    default_batch_size: int
+    turns: int  # in the examples
     score_name: str
     most_evaluations = 6
+    # What suits some numbers of turns. The defaults for others lie between them, on logarithmic scales.
+    EPOCHS: ClassVar[dict[int, int]]
+    BATCH_SIZES: ClassVar[dict[int, int]]
+
+    @classmethod
+    def default_epochs(cls, turns: int) -> int:
+        return _between(turns, cls.EPOCHS)
+
+    @classmethod
+    def default_batch_size(cls, turns: int) -> int:
+        return _between(turns, cls.BATCH_SIZES)
 
     def loss(self, examples: list[Any], random: np.random.Generator) -> Tensor:
         raise NotImplementedError
@@ -45,8 +57,7 @@ class Task:
         return {}
 
 
-def scaled(size: int, anchors: dict[int, float]) -> int:
-    """A default for a corpus of `size`, between those that suit some sizes. Both scales are logarithmic."""
+def _between(size: int, anchors: dict[int, int]) -> int:
     return round(np.exp(np.interp(np.log(size), np.log(list(anchors)), np.log(list(anchors.values())))))
 
 
@@ -59,14 +70,14 @@ class Trainer:
 
     def __init__(self, task: Task, settings: Settings, checkpoint: Path, processes: Processes) -> None:
         self.task, self.settings, self.checkpoint, self.processes = task, settings, checkpoint, processes
-        self.per_epoch = math.ceil(len(task.examples) / (settings.batch_size or task.default_batch_size))
-        self.epochs = settings.epochs or task.default_epochs
+        self.per_epoch = math.ceil(len(task.examples) / (settings.batch_size or task.default_batch_size(task.turns)))
+        self.epochs = settings.epochs or task.default_epochs(task.turns)
         self.steps = settings.steps or self.epochs * self.per_epoch
         network = task.network.to(processes.device)
         network.set_dropout(settings.dropout, settings.encoder_dropout)
         self.optimizer = _optimizer(network, settings)
         self.weights = [p for group in self.optimizer.param_groups for p in group["params"]]
-        self.average = [p.detach().clone() for p in self.weights]
+        self.average = [p.detach().clone() for p in self.weights if settings.averaging]
         self.best: list[Tensor] = []
         self.best_score = -math.inf
         self.step = 0
@@ -114,13 +125,13 @@ class Trainer:
             group["lr"] = group["peak"] * min(self.step / warmup, falling)
         self.optimizer.step()
         self.optimizer.zero_grad()
-        if self.step % _AVERAGE_EVERY_STEPS == 0:  # over about the last `averaging` of the steps so far
+        if self.average and self.step % _AVERAGE_EVERY_STEPS == 0:  # over about the last `averaging` of the steps
             share = _AVERAGE_EVERY_STEPS / max(settings.averaging * self.step, _AVERAGE_EVERY_STEPS)
             torch._foreach_lerp_(self.average, [p.detach() for p in self.weights], share)
 
     def _evaluate(self) -> None:
         current = [p.detach().clone() for p in self.weights]
-        candidate = self.average if self.settings.averaging and self.step >= _AVERAGE_EVERY_STEPS else current
+        candidate = self.average if self.average and self.step >= _AVERAGE_EVERY_STEPS else current
         _assign(self.weights, candidate)
         self.task.network.eval()
         score = float(self.task.dev_score())
@@ -140,16 +151,23 @@ class Trainer:
                 torch.save(state, file)
             except RuntimeError as error:  # how torch reports a failed write
                 raise DialogkitError(f"Cannot write {partial}. Is the disk full?") from error
+            file.flush()
+            os.fsync(file.fileno())
         partial.replace(self.checkpoint)
 
     def _resume(self) -> None:
-        found = self.processes.leads and self.checkpoint.exists()
-        state = self.processes.share(torch.load(self.checkpoint, "cpu", weights_only=True) if found else None)
+        state = None
+        if self.processes.leads and self.checkpoint.exists():
+            try:
+                state = torch.load(self.checkpoint, "cpu", weights_only=True)
+            except (RuntimeError, EOFError, OSError, UnpicklingError):
+                progress.log.info("The checkpoint is damaged, so training starts again.")
+        state = self.processes.share(state)
         if state is None:
             return
         self.step, self.best, self.best_score = state["step"], state["best"], state["best_score"]
         _assign(self.weights, state["weights"])
-        _assign(self.average, state["average"])
+        self.average = [weight.to(self.processes.device) for weight in state["average"] if self.settings.averaging]
         self.optimizer.load_state_dict(state["optimizer"])
         progress.log.info(f"Resuming at step {self.step:,} of {self.steps:,}.")
 

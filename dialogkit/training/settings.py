@@ -1,5 +1,6 @@
 """Training settings: a YAML file, with flags on top."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +11,24 @@ from dialogkit.errors import DialogkitError, located, suggest
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SHIPPED_CONFIGS = Path(__file__).parent.parent / "configs"
+
+
+def read_settings(config: str | Path, folder: Path) -> dict[str, Any]:
+    """What a YAML file sets. `config` is its path, or the name of one that is shipped in `folder`."""
+    shipped = {file.stem: file for file in folder.glob("*.yaml")}
+    file = shipped.get(str(config), Path(config))
+    if not file.is_file():
+        raise DialogkitError(f"{config}: no such file. Shipped: {', '.join(sorted(shipped))}.")
+    given = read_yaml(file) or {}
+    if not isinstance(given, dict):
+        raise DialogkitError(f"{config}: expected lines of the form `name: value`.")
+    return {key: value for key, value in given.items() if value not in ("", "null", "~")}
+
+
+def refuse_unknown(given: Collection[str], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            raise ValueError(f"unknown setting {key!r}. {suggest(key, known)}")
 
 
 class Settings(BaseModel):
@@ -41,20 +60,10 @@ class Settings(BaseModel):
     @classmethod
     def resolve(cls, config: str | Path | None = None, **flags: Any) -> Self:
         """Defaults, then `config` (a YAML file, or the name of a shipped one), then the flags that are not None."""
-        given: dict[str, Any] = {}
-        if config is not None:
-            shipped = {file.stem: file for file in SHIPPED_CONFIGS.glob("*.yaml")}
-            file = shipped.get(str(config), Path(config))
-            if not file.is_file():
-                raise DialogkitError(f"{config}: no such config file. Shipped configs: {', '.join(sorted(shipped))}.")
-            given = read_yaml(file) or {}
-            if not isinstance(given, dict):
-                raise DialogkitError(f"{config}: expected lines such as `epochs: 4`.")
-            given = {key: value for key, value in given.items() if value not in ("", "null", "~")}
+        given = {} if config is None else read_settings(config, SHIPPED_CONFIGS)
         flags = {key: value for key, value in flags.items() if value is not None}
         given |= ({"steps": None} if "epochs" in flags else {}) | flags
         given |= {key: str(given[key]).lower() for key in given.keys() & {"arch", "loss", "calibration"}}
         with located(config or "Settings"):
-            for key in given.keys() - cls.model_fields.keys():
-                raise ValueError(f"unknown setting {key!r}. {suggest(key, cls.model_fields)}")
+            refuse_unknown(given, cls.model_fields)
             return cls.model_validate(cls.defaults(str(given.get("arch"))) | given)

@@ -1,6 +1,6 @@
 """Training the multi-attentive model to generate the right reply."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -22,7 +22,7 @@ _TEXTS_AT_ONCE = 256
 class AttentiveTask(RetrievalTask):
     network: AttentiveNetwork
     scorer: AttentiveScorer
-    default_epochs = 8
+    EPOCHS: ClassVar = {5000: 8}
     most_evaluations = 4
 
     def build(self, encoder: Encoder, tokenizer: Tokenizer, catalogue: Catalogue) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -22,7 +22,6 @@ from dialogkit.retrieval.values import ValueFinder, describe_attributes
 from dialogkit.runtime.encoder import Encoder, take
 from dialogkit.runtime.network import NEVER, TorchRunner
 from dialogkit.runtime.sequences import Tokens, stack_padded
-from dialogkit.training.loop import scaled
 from dialogkit.training.masking import mask_tokens
 
 _WITHOUT_HISTORY = 0.08
@@ -43,6 +42,7 @@ class GroundedTask(RetrievalTask):
     network: GroundedNetwork
     scorer: GroundedScorer
     most_evaluations = 4
+    EPOCHS: ClassVar = {100: 20, 1000: 8, 5000: 7, 20_000: 5, 200_000: 2}
 
     def build(self, encoder: Encoder, tokenizer: Tokenizer, catalogue: Catalogue) -> None:
         attributes = describe_attributes(catalogue)
@@ -51,7 +51,6 @@ class GroundedTask(RetrievalTask):
         self.network = GroundedNetwork(encoder, finder.attributes)
         self.scorer = GroundedScorer(TorchRunner(self.network, fast=True), tokenizer, catalogue, attributes, counts)
         self._uses, self._items = Counter(reply for _, reply in self.examples), list(catalogue)
-        self.default_epochs = scaled(len(self.examples), {100: 20, 1000: 8, 5000: 7, 20_000: 5, 200_000: 2})
 
     def files(self) -> dict[str, Any]:
         return {ATTRIBUTES: self.scorer.attributes, TERMS: self.scorer.term_counts}

@@ -1,6 +1,6 @@
 """Training the filter: -log belief(gold) through the recursion, with no span labels."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -22,7 +22,6 @@ from dialogkit.tracking.filter.turns import TAGS, MarkedTurn
 from dialogkit.tracking.lessons import Lesson
 from dialogkit.tracking.losses import turn_losses
 from dialogkit.tracking.task import TrackingTask, by_turn
-from dialogkit.training.loop import scaled
 
 _FLOOR = 1e-7  # an unreachable value costs a finite loss and teaches nothing
 _TAGGER_WEIGHT = 0.3
@@ -32,6 +31,8 @@ _SHAPE_STEP = 16  # the CPU's matrix library compiles a kernel for every shape t
 class FilterTask(TrackingTask):
     network: FilterNetwork
     member: FilterMember
+    EPOCHS: ClassVar = {300: 40, 1000: 14, 4000: 10, 50_000: 5, 500_000: 2}
+    BATCH_SIZES: ClassVar = {1000: 4, 4000: 8}
 
     def build(self, encoder: Encoder, layout: Layout) -> None:
         settings, slots = self.settings, self.schema.slots
@@ -46,8 +47,6 @@ class FilterTask(TrackingTask):
         self.member = FilterMember(runner, self.tokenizer, self.schema, layout, settings.width, settings.blocks)
         self._named = layout.named_columns()
         self._tagged = {name for name, slot in slots.items() if slot.kind == "text" or slot.spelling == "typed"}
-        self.default_epochs = scaled(self.turns, {300: 40, 1000: 14, 4000: 10, 50_000: 5, 500_000: 2})
-        self.default_batch_size = scaled(self.turns, {1000: 4, 4000: 8})
 
     def files(self) -> dict[str, Any]:
         return {LAYOUT: self.layout.model_dump()}

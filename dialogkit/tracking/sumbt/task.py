@@ -1,5 +1,7 @@
 """Training SUMBT."""
 
+from typing import ClassVar
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,12 +15,13 @@ from dialogkit.tracking.losses import turn_losses
 from dialogkit.tracking.sumbt.member import SumbtMember
 from dialogkit.tracking.sumbt.network import SumbtNetwork
 from dialogkit.tracking.task import TrackingTask, by_turn
-from dialogkit.training.loop import scaled
 
 
 class SumbtTask(TrackingTask):
     network: SumbtNetwork
     member: SumbtMember
+    EPOCHS: ClassVar = {1000: 30, 2500: 16, 50_000: 8}
+    BATCH_SIZES: ClassVar = {2500: 4, 50_000: 8}
 
     def build(self, encoder: Encoder) -> None:
         self.network = SumbtNetwork(encoder, self.schema, self.settings.width)
@@ -32,8 +35,6 @@ class SumbtTask(TrackingTask):
         # Outputs start out among the values' vectors, wherever this encoder puts them.
         norm, vectors = self.network.output[-1], self.network.value_texts
         norm.load_state_dict({"weight": 2 * vectors.std(0), "bias": vectors.mean(0)})
-        self.default_epochs = scaled(self.turns, {1000: 30, 2500: 16, 50_000: 8})
-        self.default_batch_size = scaled(self.turns, {2500: 4, 50_000: 8})
 
     def loss(self, examples: list[Lesson], random: np.random.Generator) -> Tensor:
         network, lessons = self.network, self.augment(examples, random)

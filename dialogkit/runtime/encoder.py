@@ -82,8 +82,7 @@ class Encoder(nn.Module):
 
     def _read(self, sequences: Sequence[Tokens], share_rows: bool) -> tuple[Tensor, list[np.ndarray]]:
         packed = pack(sequences, share_rows)
-        arrays = (packed.tokens, packed.positions, packed.owners)
-        tokens, positions, owners = (torch.as_tensor(array, device=self.marks.device) for array in arrays)
+        tokens, positions, owners = to_tensors(self.marks.device, packed.tokens, packed.positions, packed.owners)
         return self(tokens, positions if share_rows else None, owners).flatten(0, 1), packed.places
 
     @torch.no_grad()
@@ -99,6 +98,13 @@ class Encoder(nn.Module):
             return False
         finally:
             self.train(was_training)
+
+
+def to_tensors(device: torch.device, *arrays: np.ndarray) -> list[Tensor]:
+    """Copies to a GPU join its queue, and do not wait for the work that is already in it."""
+    if device.type == "cuda":
+        return [torch.as_tensor(array).pin_memory().to(device, non_blocking=True) for array in arrays]
+    return [torch.as_tensor(array, device=device) for array in arrays]
 
 
 def take(table: Tensor, rows: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dialogkit.runtime.encoder import Encoder
+from dialogkit.runtime.encoder import Encoder, to_tensors
 from dialogkit.runtime.sequences import Tokens
 
 NEVER = -1e4  # a logit whose probability is exactly 0, and which still gives finite gradients
@@ -38,7 +38,7 @@ class Network(nn.Module):
         return self.encoder.marks.device
 
     def tensors(self, *arrays: np.ndarray) -> list[Tensor]:
-        return [torch.as_tensor(array, device=self.device) for array in arrays]
+        return to_tensors(self.device, *arrays)
 
     def set_dropout(self, head: float, encoder: float) -> None:
         for name, module in self.named_modules():
@@ -48,6 +48,11 @@ class Network(nn.Module):
 
 def best_device() -> torch.device:
     return torch.device(os.environ.get("DIALOGKIT_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+def device_name() -> str:
+    device = best_device()
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
 
 
 def fast_precision(device: torch.device) -> AbstractContextManager[Any]:

@@ -1,5 +1,7 @@
 """Losses over each slot's values. The last axis is the values; the result has one loss for each slot."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -21,7 +23,7 @@ def label_smoothing(log_p: Tensor, gold: Tensor, listed: Tensor, smoothing: floa
     """
     wrong = listed & (gold == 0)
     share = smoothing / wrong.sum(-1, keepdim=True).clamp(min=1)
-    right = (1 - smoothing) * (cross_entropy(log_p, gold) + log_p.new_tensor(1 - smoothing).log())
+    right = (1 - smoothing) * (cross_entropy(log_p, gold) + math.log(1 - smoothing))
     return right + (share * (share.log() - log_p)).masked_fill(~wrong, 0).sum(-1)
 
 

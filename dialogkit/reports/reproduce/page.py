@@ -39,7 +39,7 @@ def write_results(profile: str, steps: Sequence[Step], results: Mapping[str, Res
         markdown_table(claims.HEADERS, claims.judge_claims(results)),
         "## Scale\n",
         markdown_table(
-            ["Model", "Trained with"], ([TITLES[s.name], _scale(s, results[s.name])] for s in steps if not s.scoring)
+            ["Model", "Trained with", "Run on"], (_scale(step, results[step.name]) for step in steps if not step.scoring)
         ),
         "## Data\n",
         *_data_notes(steps),
@@ -64,9 +64,11 @@ def _introduction(profile: str, results: Mapping[str, Result | None]) -> str:
     )
 
 
-def _scale(step: Step, result: Result | None) -> str:
-    fitted = f", temperature {result['temperature']:.2f}" if result and result.get("temperature", 1) != 1 else ""
-    return step.scale + fitted + ". Its ontology lists test values" * bool(result and result.get("seen_test_values"))
+def _scale(step: Step, result: Result | None) -> list[str]:
+    result = result or {}
+    fitted = f", temperature {result['temperature']:.2f}" if result.get("temperature", 1) != 1 else ""
+    leaked = ". Its ontology lists test values" if result.get("seen_test_values") else ""
+    return [TITLES[step.name], step.scale + fitted + leaked, result.get("device", "")]
 
 
 def _data_notes(steps: Sequence[Step]) -> list[str]:

@@ -13,8 +13,9 @@ from dialogkit.progress import log
 from dialogkit.registry.store import open_model, versions
 from dialogkit.reports.reproduce.steps import Step
 from dialogkit.retrieval.retriever import Retriever
+from dialogkit.runtime.network import device_name
 
-Result = dict[str, Any]  # what `evaluate` returns
+Result = dict[str, Any]  # what `evaluate` returns, and the device that the step ran on
 _UNLABELLED_SPLIT = "teststd"
 
 
@@ -56,7 +57,7 @@ def _run(step: Step, wait: bool) -> bool:
             if not versions(needed.model):
                 needed.make_model()
         partial = _file(step, ".partial")
-        partial.write_text(json.dumps(_score(step)), "utf-8")
+        partial.write_text(json.dumps(_score(step) | {"device": device_name()}), "utf-8")
         partial.replace(_file(step))
         return True
 

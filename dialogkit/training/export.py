@@ -22,6 +22,7 @@ from dialogkit.runtime.loading import ENCODER, READ_GRAPH, STEP_GRAPH, TOKENIZER
 from dialogkit.runtime.network import Network, TorchRunner
 from dialogkit.runtime.runner import OnnxRunner
 from dialogkit.runtime.sequences import WINDOW, Tokens, as_tokens
+from dialogkit.training.fuse import fuse_attention
 from dialogkit.training.quantise import quantise
 
 _LARGEST_GRAPH = 2_000_000_000  # bytes, the limit of one ONNX file
@@ -60,9 +61,10 @@ def _export(network: Network, tokenizer: Tokenizer, folder: Path) -> bool:
     onnx.save(_graph(network, network.step, network.step_example()), folder / STEP_GRAPH)
     sample = [as_tokens(tokenizer.encode(*_SAMPLE), len(network.encoder.marks))]
     (exact,) = TorchRunner(network).read(sample)
+    varied = _scrambled(sample[0], tokenizer.get_vocab_size())
     for quantised in (True, False):
         try:
-            graph = quantise(read, _scrambled(sample[0], tokenizer.get_vocab_size())) if quantised else read
+            graph = quantise(fuse_attention(read), varied) if quantised else read
             (folder / READ_GRAPH).write_bytes(graph.SerializeToString())
             (output,) = OnnxRunner(folder / READ_GRAPH, folder / STEP_GRAPH).read(sample)
         except OSError:

@@ -32,7 +32,8 @@ def quantise(model: onnx.ModelProto, samples: Sequence[Tokens]) -> onnx.ModelPro
     used = {name for node in rewriter.nodes for name in node.input}
     tensors = [numpy_helper.from_array(array, name) for name, array in rewriter.constants.items() if name in used]
     graph = helper.make_graph(rewriter.nodes, model.graph.name, model.graph.input, model.graph.output, tensors)
-    opsets = [*model.opset_import, helper.make_opsetid("com.microsoft", 1)]
+    versions = {opset.domain: opset.version for opset in model.opset_import} | {"com.microsoft": 1}
+    opsets = [helper.make_opsetid(*opset) for opset in versions.items()]
     return helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version, functions=model.functions)
 
 

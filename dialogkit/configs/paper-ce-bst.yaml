@@ -12,3 +12,4 @@ dropout: 0.3
 encoder_dropout: 0.1
 smoothing: 0.05
 prior_weight: 0.003
+distance_scale: 1

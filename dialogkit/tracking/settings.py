@@ -12,6 +12,7 @@ class TrackerSettings(Settings):
     loss: Literal["cross-entropy", "label-smoothing", "bayesian-matching"] = "cross-entropy"
     smoothing: float = Field(0.05, gt=0, lt=1)
     prior_weight: float = Field(0.003, gt=0)
+    distance_scale: float | None = Field(None, gt=0, le=100)
     ontology: str | None = None
     init: str | None = None
     width: int = Field(192, ge=8, multiple_of=4)
@@ -33,7 +34,7 @@ class TrackerSettings(Settings):
             ("token_masking", "swap_values", "hide_values", "statements", "stray_words", "mind_changes"), 0
         )
         plain = {"averaging": 0, "calibration": "none"}
-        return unaugmented | plain | {"width": 300, "dropout": 0.3, "warmup": 0.1}
+        return unaugmented | plain | {"width": 300, "learning_rate": 2e-3, "dropout": 0.3, "warmup": 0.1}
 
     @model_validator(mode="after")
     def _refuse_unsound(self) -> Self:

@@ -32,6 +32,18 @@ class SumbtNetwork(Network):
         self.gru = nn.GRUCell(encoder.width, width)
         self.output = nn.Sequential(nn.Dropout(0), nn.Linear(width, encoder.width), nn.LayerNorm(encoder.width))
 
+    @torch.no_grad()
+    def initialise(self) -> None:
+        """Given the texts' vectors, a start from which a few epochs suffice. None of it changes what can be learnt."""
+        width, attention = self.encoder.width, self.attention
+        if len(self.slot_texts) > 1:  # an encoder gives all short texts much the same vector
+            differences = self.slot_texts - self.slot_texts.mean(0)
+            self.slot_texts.copy_(2.5 * differences / differences.std().clamp(min=1e-6))
+        attention.in_proj_weight[2 * width :] = 2 * nn.init.eye_(attention.out_proj.weight)  # pass tokens through
+        self.gru.bias_hh.chunk(3)[1].add_(2)  # lean towards remembering
+        # Outputs lie among the values' vectors, wherever this encoder puts them.
+        self.output[-1].load_state_dict({"weight": 2 * self.value_texts.std(0), "bias": self.value_texts.mean(0)})
+
     def logits(
         self, tokens: Tensor, present: Tensor, hidden: Tensor, is_first: Tensor, sizes: Sequence[int]
     ) -> tuple[Tensor, Tensor]:

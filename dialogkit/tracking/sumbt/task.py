@@ -16,6 +16,8 @@ from dialogkit.tracking.sumbt.member import SumbtMember
 from dialogkit.tracking.sumbt.network import SumbtNetwork
 from dialogkit.tracking.task import TrackingTask, by_turn
 
+_DISTANCE_SCALE = 3  # no logit can lead another by more than the distance between their values
+
 
 class SumbtTask(TrackingTask):
     network: SumbtNetwork
@@ -32,9 +34,10 @@ class SumbtTask(TrackingTask):
         values = ["none", "do not care", *(spelt[key] for key in list(self.member.columns)[2:])]
         for table, texts in ((self.network.slot_texts, list(self.slots)), (self.network.value_texts, values)):
             table.copy_(encoder.describe(self.tokenizer, texts, first_token=True))
-        # Outputs start out among the values' vectors, wherever this encoder puts them.
-        norm, vectors = self.network.output[-1], self.network.value_texts
-        norm.load_state_dict({"weight": 2 * vectors.std(0), "bias": vectors.mean(0)})
+        # Bayesian matching divides by exp(logit), which a larger scale would make vanish.
+        suited = 1 if self.settings.loss == "bayesian-matching" else _DISTANCE_SCALE
+        self.network.value_texts *= self.settings.distance_scale or suited
+        self.network.initialise()
 
     def loss(self, examples: list[Lesson], random: np.random.Generator) -> Tensor:
         network, lessons = self.network, self.augment(examples, random)

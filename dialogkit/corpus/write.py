@@ -41,17 +41,18 @@ def write_new_files(out: str | Path, texts: Mapping[str, str]) -> list[Path]:
     written: list[Path] = []
     try:
         for file in sorted(folder.glob("*")):
-            is_empty = file.is_dir() and not any(file.iterdir())  # as a failed attempt leaves it
+            is_empty = file.is_dir() and all(f.suffix == ".partial" for f in file.iterdir())  # from a failed attempt
             if not is_empty and (file.name in texts or file.stem.lower() in _CORPUS_STEMS):
                 raise DialogkitError(f"{file} exists already. Choose another folder, or move it away.")
         for name, text in texts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / name).open("x", encoding="utf-8", newline="\n") as stream:
-                written.append(folder / name)
-                stream.write(text)
+            written.append(folder / f"{name}.partial")  # so that a kill leaves no file that looks whole
+            written[-1].write_text(text, "utf-8", newline="\n")
+        for place, name in enumerate(texts):
+            written[place] = written[place].rename(folder / name)
     except BaseException as error:
         for file in written:
-            file.unlink()
+            file.unlink(missing_ok=True)
         if isinstance(error, OSError):
             raise DialogkitError(f"{folder}: cannot be written ({error.strerror}). Try another folder.") from error
         raise

@@ -68,7 +68,7 @@ class ModelFolder:
                 f"The model {self.name} has format {raw['format']}, and this dialogkit reads up to {FORMAT}. "
                 "Upgrade dialogkit."
             )
-        if self.config.format != FORMAT or raw.get("checksum") not in (None, self.config.checksum()):
+        if self.config.format != FORMAT or raw.get("checksum") != self.config.checksum():
             raise self._damaged(f"{CONFIG} has been changed")
         for file, (size, _) in self.config.files.items():
             if Path(file).is_absolute() or ".." in Path(file).parts:

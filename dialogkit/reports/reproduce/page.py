@@ -39,7 +39,8 @@ def write_results(profile: str, steps: Sequence[Step], results: Mapping[str, Res
         markdown_table(claims.HEADERS, claims.judge_claims(results)),
         "## Scale\n",
         markdown_table(
-            ["Model", "Trained with", "Run on"], (_scale(step, results[step.name]) for step in steps if not step.scoring)
+            ["Model", "Trained with", "Run on"],
+            (_scale(step, results[step.name]) for step in steps if not step.scoring),
         ),
         "## Data\n",
         *_data_notes(steps),

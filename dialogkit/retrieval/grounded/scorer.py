@@ -21,7 +21,7 @@ MARKS = 1  # set on the tokens of the request itself
 SCALE = 20.0  # of the cosine
 _HISTORY_TOKENS = 48
 _TEXTS_AT_ONCE = 512
-_SHORTLIST = 2048
+_SHORTLISTS = {4096: 384, 100_000: 2048}  # by the size of the pool
 _ALIKE = 0.95
 
 
@@ -112,11 +112,12 @@ class GroundedScorer:
     def _shortlist(self, context: Context, vector: np.ndarray, index: Index) -> np.ndarray:
         """Every row of a small pool; of a large one, the best by cosine and a rough grounding score."""
         size, values = len(index.vector_of), index.mentions.values
-        if size <= _SHORTLIST:
+        most = int(np.interp(size, list(_SHORTLISTS), list(_SHORTLISTS.values())))
+        if size <= 2 * most:
             return np.arange(size)
         worth = np.cumsum(np.append(0, PRIOR[self.grounding.relations(context, index.mentions)][values.entries]))
         rough = SCALE * (index.vectors @ vector)[index.vector_of] + 3 * np.diff(worth[values.starts])
-        return np.sort(np.argpartition(-rough, _SHORTLIST)[:_SHORTLIST])
+        return np.sort(np.argpartition(-rough, most)[:most])
 
     def alike(self, index: Index, rows: np.ndarray) -> Alike:
         vectors, (values, owners) = index.vectors[index.vector_of[rows]], index.mentions.values.take(rows)

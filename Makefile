@@ -34,10 +34,9 @@ PROFILE ?= cpu
 reproduce-tables: $(INSTALLED)
 	$(BIN)/dialogkit reproduce --profile $(PROFILE)
 
-# The page in docs/ is a copy of the cpu profile's.
+# Writes docs/results.md. It runs only the steps that docs/scores lacks.
 results: $(INSTALLED)
-	$(BIN)/dialogkit reproduce --profile cpu
-	cp results/cpu/results.md results/cpu/figure-1.png docs/
+	$(BIN)/dialogkit reproduce --profile cpu --out docs
 
 TRACKER ?= tracker
 RETRIEVER ?= retriever

@@ -63,7 +63,7 @@ def train(encoder, data):
             sys.exit()
 
     progress.listeners.append(listen)
-    dialogkit.train_tracker(corpus, encoder=encoder, epochs=1, mind_changes=0)
+    dialogkit.train_tracker(corpus, encoder=encoder, epochs=1)
 
 
 def pool(model, replies, requests):

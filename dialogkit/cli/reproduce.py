@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from dialogkit.cli import options as o
-from dialogkit.cli.output import note, print_json, print_table, print_written, say
+from dialogkit.cli.output import note, print_json, print_table, say
 from dialogkit.errors import DialogkitError, suggest
 
 
@@ -16,7 +16,7 @@ def _duration(seconds: float) -> str:
 
 def reproduce(
     profile: Annotated[str, Option(help="smoke, cpu, paper, or a YAML file like theirs.")] = "cpu",
-    out: Annotated[Path | None, Option(help="Where to write the tables. By default, results/PROFILE.")] = None,
+    out: Annotated[Path | None, Option(help="Where scores and tables go. By default, results/PROFILE.")] = None,
     only: Annotated[list[str] | None, Option(help="Run just this step, and what it needs. May be repeated.")] = None,
     run: Annotated[bool, Option("--run/--no-run", help="With --no-run, only show the plan and what is done.")] = True,
     as_json: o.Json = False,
@@ -35,18 +35,18 @@ def reproduce(
     steps = {step.name: step for step in plan(chosen)}
     for name in set(only or ()) - steps.keys():
         raise DialogkitError(f"There is no step named {name!r}. {suggest(name, steps)}")
+    out = out or Path("results") / chosen.name
     wanted = [steps[name] for name in only or steps]
-    left = {s.name: s.seconds for step in wanted for s in (step.source, step) if s and not result_of(s)}
+    left = {s.name: s.seconds for step in wanted for s in (step.source, step) if s and not result_of(s, out)}
     for name, step in steps.items():
-        status = _duration(left[name]) if name in left else "done" if result_of(step) else "skipped"
+        status = _duration(left[name]) if name in left else "done" if result_of(step, out) else "skipped"
         note(f"{name:<28} {status:>9}  {step.scale}")
     if left:
         note(f"To do: about {_duration(sum(left.values()))} on two CPU cores with bf16, less any part already trained.")
-    out = out or Path("results") / chosen.name
     out.mkdir(parents=True, exist_ok=True)
     if run:
-        run_steps(wanted)
-    results = {name: result_of(step) for name, step in steps.items()}
+        run_steps(wanted, out)
+    results = {name: result_of(step, out) for name, step in steps.items()}
     files = write_results(chosen.name, list(steps.values()), results, out)
     if as_json:
         scores = {
@@ -59,4 +59,4 @@ def reproduce(
         if table.note:
             say(table.note + "\n")
     print_table("The papers' claims", claims.HEADERS, claims.judge_claims(results))
-    print_written(files, out, as_json)
+    say(f"Wrote results.md, its figure, and the tables as Markdown, CSV and LaTeX to {out}.")

@@ -48,7 +48,7 @@ def test_a_run_writes_tables_and_a_second_trains_nothing(settings, cli, tmp_path
     assert first.err.index("To do: about") < first.err.index("Step cross-entropy")
     assert "Step " not in second.err
     assert first.json == second.json
-    with (tmp_path / "tracking-1.csv").open() as file:
+    with (tmp_path / "tables" / "tracking-1.csv").open() as file:
         rows = {(row["model"], row["source"]): row for row in csv.DictReader(file)}
     scores = first.json[0]["steps"]["cross-entropy"]["scores"]
     assert float(rows[TITLES["cross-entropy"], "ours"]["top3_jga"]) == scores["top3_jga"]

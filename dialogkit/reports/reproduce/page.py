@@ -1,6 +1,5 @@
 """Write the tables, the figure, and a page that holds them all."""
 
-import shutil
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from dialogkit.corpus.corpus import Corpus
 from dialogkit.reports.plots import reliability_comparison, render
 from dialogkit.reports.reproduce import claims, published
-from dialogkit.reports.reproduce.run import Result, submission_of
+from dialogkit.reports.reproduce.run import Result
 from dialogkit.reports.reproduce.steps import Step
 from dialogkit.reports.reproduce.tables import TITLES, make_tables
 from dialogkit.reports.table import markdown_table
@@ -24,7 +23,7 @@ def write_results(profile: str, steps: Sequence[Step], results: Mapping[str, Res
     tables, files = make_tables(results), dict[str, bytes]()
     for name, table in tables.items():
         texts = {"md": table.markdown(), "csv": table.csv(), "tex": table.latex()}
-        files |= {f"{name}.{suffix}": text.encode() for suffix, text in texts.items()}
+        files |= {f"tables/{name}.{suffix}": text.encode() for suffix, text in texts.items()}
     panels = {
         kind: {TITLES[name]: result[kind] for name in names if (result := results[name])}
         for kind, names in _CURVES.items()
@@ -46,10 +45,10 @@ def write_results(profile: str, steps: Sequence[Step], results: Mapping[str, Res
         *_data_notes(steps),
     ]
     files["results.md"] = "\n".join(sections).encode()
+    (out / "tables").mkdir(exist_ok=True)
     for name, content in files.items():
         (out / name).write_bytes(content)
-    submissions = {out / f"{step.name}-teststd.json": file for step in steps if (file := submission_of(step))}
-    return [out / name for name in files] + [shutil.copyfile(file, copy) for copy, file in submissions.items()]
+    return [out / name for name in files]
 
 
 def _paragraph(*sentences: str) -> str:

@@ -137,7 +137,8 @@ class Grounding:
         seen = np.zeros(_BUCKETS, np.uint8)
         for bit, texts in enumerate(([context.request], history[-1:], history[-2::-2], history[::-2])):
             seen[_hash(term for text in texts for term in self.finder.parse(text).words)] |= 1 << bit
-        found = seen[entries]
+        hits = np.flatnonzero(seen[entries])
+        found, cells, rarity = seen[entries[hits]], cells[hits], rarity[hits]
         sums += [np.bincount(cells, rarity * (found >> bit & 1), 2 * len(rows)) for bit in range(_SOURCES)]
         whole, *shared = (total.reshape(-1, 2) for total in sums)
         shares = [part / (whole + 0.1) for part in shared]

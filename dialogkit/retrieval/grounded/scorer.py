@@ -21,7 +21,7 @@ MARKS = 1  # set on the tokens of the request itself
 SCALE = 20.0  # of the cosine
 _HISTORY_TOKENS = 48
 _TEXTS_AT_ONCE = 512
-_SHORTLISTS = {4096: 384, 100_000: 2048}  # by the size of the pool
+_SHORTLISTS = {5000: 512, 100_000: 2048}  # by the size of the pool
 _ALIKE = 0.95
 
 
@@ -116,7 +116,8 @@ class GroundedScorer:
         if size <= 2 * most:
             return np.arange(size)
         worth = np.cumsum(np.append(0, PRIOR[self.grounding.relations(context, index.mentions)][values.entries]))
-        rough = SCALE * (index.vectors @ vector)[index.vector_of] + 3 * np.diff(worth[values.starts])
+        facts = np.diff(worth[values.starts])
+        rough = SCALE * (index.vectors @ vector)[index.vector_of] + 2 * np.copysign(np.sqrt(np.abs(facts)), facts)
         return np.sort(np.argpartition(-rough, most)[:most])
 
     def alike(self, index: Index, rows: np.ndarray) -> Alike:

@@ -1,5 +1,6 @@
 """track."""
 
+import gc
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -31,6 +32,7 @@ def track(
     tracker = api.load(model, "tracker")
     for name in set(slot or ()) - tracker.schema.slots.keys():
         raise DialogkitError(f"Unknown slot {name!r}. {suggest(name, tracker.schema.slots)}")
+    gc.freeze()  # the model stays, so collections need not walk it
     count = 0
     for dialogue, beliefs in (tracked for batch in batches(file) for tracked in tracker.beliefs(batch)):
         estimates = tracker.describer.describe(beliefs, dialogue=dialogue.id)

@@ -12,7 +12,7 @@ Tokens = np.ndarray
 
 WINDOW = 128
 _OVERLAP = 16
-_TOKENS_PER_CALL = 1024
+_TOKENS_PER_CALL = 256  # more would push the activations out of a core's cache
 
 
 def as_tokens(encoding: Encoding, marks: int = 0) -> Tokens:

@@ -21,7 +21,7 @@ from dialogkit.tracking.filter.memory import REMEMBERED, Memory, Offer, Vocabula
 from dialogkit.tracking.filter.turns import TAGS, MarkedTurn, Mention
 
 _SPARE_COLUMNS = 96  # for values that a dialogue brings up, beyond two for each slot
-_STEP_BATCH = 16
+_STEP_BATCH = 8
 
 _Phrase = Annotated[str, Field(min_length=1, max_length=limits.UTTERANCE_CHARS)]
 _Count = Annotated[int, Field(ge=0, lt=2**31)]

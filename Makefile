@@ -15,14 +15,14 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 demo: $(INSTALLED)
-	$(BIN)/dialogkit train-bst example --name demo-tracker --epochs 7
+	$(BIN)/dialogkit train-bst example --name demo-tracker
 	$(BIN)/dialogkit train-retriever example --name demo-retriever --epochs 4
 	$(BIN)/dialogkit track examples/dialogue.jsonl --model demo-tracker
 	$(BIN)/dialogkit retrieve "How much is it?" --item jacket-1 --top 3 \
 		--pool dialogkit/corpus/example/pool.txt --model demo-retriever
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

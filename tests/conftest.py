@@ -3,17 +3,32 @@
 import io
 import json
 import os
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 import dialogkit
 from dialogkit.cli.main import main
 from dialogkit.corpus.write import write_corpus
+from dialogkit.runtime.cores import own_cores
 from dialogkit.training.settings import DEFAULT_ENCODER
+
+WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 0))
+if WORKERS:
+    os.environ["OMP_NUM_THREADS"] = str(max(own_cores() // WORKERS, 1))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes the tests that wait for the tracker, and the other goes on with the rest."""
+    for item in items:
+        if "tracker" in item.fixturenames or ("either" in item.fixturenames and item.path.parent.name == "tracking"):
+            item.add_marker(pytest.mark.xdist_group("tracker"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,12 +72,20 @@ def tiny_encoder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tracker(registry):
-    return dialogkit.train_tracker(epochs=8)
+    return dialogkit.train_tracker()
 
 
 @pytest.fixture(scope="session")
-def retriever(registry):
-    return dialogkit.train_retriever(epochs=4)
+def retriever(registry, tmp_path_factory):
+    """Trained by the first worker that needs it."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if WORKERS else base) / "retriever"
+    with FileLock(shared.with_suffix(".lock")):
+        if shared.exists():
+            shutil.copytree(shared, registry / "models" / "retriever" / "1")
+        else:
+            shutil.copytree(dialogkit.train_retriever(epochs=4).folder.path, shared)
+    return dialogkit.load("retriever")
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import yaml
 
+from dialogkit.corpus.dialogue import Dialogue
 from dialogkit.reports.reproduce.claims import judge_claims
 from dialogkit.reports.reproduce.profile import Profile
 from dialogkit.reports.reproduce.steps import plan
@@ -61,13 +62,15 @@ def test_a_run_writes_tables_and_a_second_trains_nothing(settings, cli, tmp_path
 def test_a_corpus_with_test_std_gets_a_submission(settings, example, cli, tmp_path, monkeypatch):
     sizes = {"train": 12, "dev": 6, "test": 2}
     splits = {name: example.split(name)[:size] for name, size in sizes.items()}
-    corpus = replace(example, splits=splits | {"teststd": example.split("test")[2:5]})
+    unlabelled = Dialogue(id="7", turns=[{"user": "How much is it?", "candidates": ["Bye!", "It costs $40."]}])
+    corpus = replace(example, splits=splits | {"teststd": [unlabelled]})
     monkeypatch.setattr("dialogkit.reports.reproduce.steps.fetch", lambda name: corpus)
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(settings))
     assert not cli(
         "reproduce", "--profile", tmp_path / "mine.yaml", "--out", tmp_path, "--only", "multi-attentive"
     ).code
-    assert len(json.loads((tmp_path / "multi-attentive-teststd.json").read_text())) == 3
+    (dialogue,) = json.loads((tmp_path / "multi-attentive-teststd.json").read_text())
+    assert (dialogue["dialog_id"], len(dialogue["candidate_scores"][0]["scores"])) == (7, 2)
 
 
 def test_mistakes_are_named(cli, tmp_path, monkeypatch):

@@ -65,6 +65,15 @@ def test_a_session_agrees_with_a_batch_also_through_json(either, example):
             assert chances(live) == pytest.approx(chances(expected), abs=1e-3)
 
 
+def test_a_turn_does_not_depend_on_the_rest_of_the_file(tracker, example, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # so that chunks of the file are tracked on two threads
+    dialogues = example.split("test")
+    together = list(tracker.track(dialogues))
+    alone = [estimate for dialogue in dialogues for estimate in tracker.track([dialogue])]
+    assert [(e.dialogue, e.turn, e.state) for e in together] == [(e.dialogue, e.turn, e.state) for e in alone]
+    assert [e.confidence for e in together] == pytest.approx([e.confidence for e in alone], abs=1e-4)
+
+
 def test_the_exported_graphs_agree_with_torch(tracker, example, monkeypatch):
     monkeypatch.setenv("DIALOGKIT_RUNNER", "torch")
     exact, fast = (list(t.track(example.split("test")[:20])) for t in (dialogkit.load("tracker@1"), tracker))

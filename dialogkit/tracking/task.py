@@ -22,6 +22,8 @@ from dialogkit.tracking.settings import TrackerSettings
 from dialogkit.training.loop import Task
 from dialogkit.training.masking import mask_tokens
 
+_SMALL_AND_LARGE = (2000, 6000)  # dialogues
+
 
 class TrackingTask(Task):
     score_name = "JGA"
@@ -39,7 +41,9 @@ class TrackingTask(Task):
         self.settings, self.schema, self.usage, self.tokenizer = settings, schema, usage, tokenizer
         self.examples, self.dev = lessons, dev
         self.turns = sum(len(lesson.exchanges) for lesson in lessons)
-        suited = float(np.clip(600 / len(lessons), 0.1, 0.3))  # a small corpus needs a larger share to learn them
+        # A change of mind cuts its dialogue short. A large corpus loses fewer dialogues to them, and puts more in each.
+        suited = float(np.interp(len(lessons), _SMALL_AND_LARGE, (0.3, 0.2)))
+        self._changes_each = round(np.interp(len(lessons), _SMALL_AND_LARGE, (1, 4)))
         self._mind_changes = suited if settings.mind_changes is None else settings.mind_changes
         self.slots = {name: index for index, name in enumerate(schema.slots)}
         pieces = sorted(piece.lstrip("▁Ġ") for piece in tokenizer.get_vocab())
@@ -58,7 +62,7 @@ class TrackingTask(Task):
             if self.settings.stray_words:
                 lesson = add_strays(lesson, self.swapper, self.settings.stray_words, random)
             if random.random() < self._mind_changes:
-                lesson = change_mind(lesson, self.swapper, random)
+                lesson = change_mind(lesson, self.swapper, random, self._changes_each)
             if random.random() < self.settings.swap_values / 3:
                 lowered = [(reply, user.lower()) for reply, user in lesson.exchanges]
                 lesson = Lesson(lowered, lesson.states, lesson.soft)

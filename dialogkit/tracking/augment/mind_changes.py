@@ -6,6 +6,7 @@ from dialogkit.corpus.dialogue import State
 from dialogkit.corpus.values import DONTCARE, value_key
 from dialogkit.tracking.augment.swapping import Swapper, pick
 from dialogkit.tracking.augment.wording import could_hold, words_for
+from dialogkit.tracking.belief import Exchange
 from dialogkit.tracking.lessons import Lesson
 
 _OPENERS = (
@@ -61,16 +62,32 @@ _ACKNOWLEDGEMENTS = ("Okay.", "Done. Anything else?", "Noted.", "Sure, I have up
 _SMALL_TALK = ("Thanks.", "Great, thank you!", "That's all for now.", "Okay.", "What do you have?")
 
 
-def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -> Lesson:
-    """The lesson up to some turn, then a correction, a retraction, something that only sounds like one, or
-    the answer to the assistant's request for confirmation.
-    """
+def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator, count: int = 1) -> Lesson:
+    """The lesson up to some turn, then `count` generated turns."""
     filled = [turn for turn, state in enumerate(lesson.states) if state]
     if not filled:
         return lesson
     cut = max(pick(random, filled), pick(random, filled)) + 1
-    state: State = dict(lesson.states[cut - 1] or {})
-    before = (lesson.states[cut - 2] if cut > 1 else None) or {}
+    exchanges, states = lesson.exchanges[:cut], lesson.states[:cut]
+    reply = lesson.exchanges[cut][0] if cut < len(lesson.exchanges) else None
+    while len(states) < cut + count and states[-1]:
+        before = (states[-2] if len(states) > 1 else None) or {}
+        exchange, state = _change(dict(states[-1]), before, reply, swapper, random)
+        exchanges.append(exchange)
+        states.append(state)
+    if random.random() < 0.5:
+        exchanges.append((pick(random, _ACKNOWLEDGEMENTS), pick(random, _SMALL_TALK)))
+        states.append(states[-1])
+    return Lesson(exchanges, states, lesson.soft[:cut] + [None] * (len(states) - cut))
+
+
+def _change(
+    state: State, before: State, reply: str | None, swapper: Swapper, random: np.random.Generator
+) -> tuple[Exchange, State]:
+    """A correction, a retraction, something that only sounds like one, or the answer to a request for confirmation.
+
+    It usually follows the assistant's real `reply`. `before` is the state a turn earlier.
+    """
     recent = [name for name in state if state[name] != before.get(name)]
     name = pick(random, recent if recent and random.random() < 0.6 else list(state))
     old = state[name][0]
@@ -80,8 +97,8 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
     own_value = sayable and [values[0] for values in state.values()].count(old) == 1
     it = pick(random, [f"the {slot}", f"the {slot}", *([f"the {old} {slot}", f"the {old}", old] if own_value else [])])
     kind, differs = random.random(), value_key(label) != value_key(old)
-    replied = cut < len(lesson.exchanges) and random.random() < 0.7
-    reply = lesson.exchanges[cut][0] if replied else pick(random, _ACKNOWLEDGEMENTS)
+    if reply is None or random.random() >= 0.7:
+        reply = pick(random, _ACKNOWLEDGEMENTS)
     is_check = old != DONTCARE and random.random() < 0.12
     if is_check:
         reply = pick(random, _CHECKS).format(old=old, slot=slot)
@@ -106,11 +123,4 @@ def change_mind(lesson: Lesson, swapper: Swapper, random: np.random.Generator) -
         template = pick(random, [f"{template}, {reason}", f"{reason}, so {template}", f"{reason}. {template}"])
     opener = "" if is_check else pick(random, _OPENERS)
     user = opener + template.format(old=old, new=new, slot=slot, it=it) + pick(random, _CLOSERS)
-    added = [(reply, user[0].upper() + user[1:])]
-    if random.random() < 0.5:
-        added.append((pick(random, _ACKNOWLEDGEMENTS), pick(random, _SMALL_TALK)))
-    return Lesson(
-        lesson.exchanges[:cut] + added,
-        lesson.states[:cut] + [state] * len(added),
-        lesson.soft[:cut] + [None] * len(added),
-    )
+    return (reply, user[0].upper() + user[1:]), state

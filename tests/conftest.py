@@ -25,10 +25,11 @@ if WORKERS:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes the tests that wait for the tracker, and the other goes on with the rest."""
+    """One worker takes the tests that wait for the tracker. The other starts with those that train the retriever."""
     for item in items:
-        if "tracker" in item.fixturenames or ("either" in item.fixturenames and item.path.parent.name == "tracking"):
+        if "tracker" in item.fixturenames or item.name.endswith("[tracker]"):
             item.add_marker(pytest.mark.xdist_group("tracker"))
+    items.sort(key=lambda item: item.path.parent.name != "retrieval")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -76,7 +76,7 @@ def test_a_turn_does_not_depend_on_the_rest_of_the_file(tracker, example, monkey
 
 def test_the_exported_graphs_agree_with_torch(tracker, example, monkeypatch):
     monkeypatch.setenv("DIALOGKIT_RUNNER", "torch")
-    exact, fast = (list(t.track(example.split("test")[:20])) for t in (dialogkit.load("tracker@1"), tracker))
+    exact, fast = (list(t.track(example.split("test"))) for t in (dialogkit.load("tracker@1"), tracker))
     assert np.mean([a.state == b.state for a, b in zip(exact, fast, strict=True)]) > 0.95
     assert np.mean([abs(a.confidence - b.confidence) for a, b in zip(exact, fast, strict=True)]) < 0.02
 

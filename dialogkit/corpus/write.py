@@ -45,6 +45,8 @@ def write_new_files(out: str | Path, texts: Mapping[str, str]) -> list[Path]:
             if not is_empty and (file.name in texts or file.stem.lower() in _CORPUS_STEMS):
                 raise DialogkitError(f"{file} exists already. Choose another folder, or move it away.")
         for name, text in texts.items():
+            if (folder / name).exists():  # under another letter case, on a disk that ignores it
+                raise DialogkitError(f"{folder / name} exists already. Choose another folder, or move it away.")
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             written.append(folder / f"{name}.partial")  # so that a kill leaves no file that looks whole
             written[-1].write_text(text, "utf-8", newline="\n")

@@ -88,6 +88,8 @@ def _is_header(cells: Iterable[str], names: Sequence[str]) -> bool:
 
 def _text_rows(file: File, names: Sequence[str]) -> Iterator[_Row]:
     lines = list(read_lines(file))
+    while lines and lines[-1].strip() in ("", "```"):  # copied with a Markdown fence, whose start passes as a title
+        lines.pop()
     line = 1
     try:
         for start in range(min(len(lines), _MOST_TITLE_ROWS)):

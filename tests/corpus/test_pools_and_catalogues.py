@@ -16,6 +16,7 @@ ITEMS = {"7": {"price": ("$1,200",), "features": ("wifi", "pool")}, "h8": {"pric
     [
         ("a.txt", "\ufeff" + "\r\n\r\n".join(TEXTS), None),
         ("a.csv", "\n".join(["text", *TEXTS]), None),
+        ("a.csv", "\n".join(["```csv", "text", *TEXTS, "```", ""]), None),
         ("a.csv", "ID,Text\n" + "".join(f'{id_},"{text}"\n' for id_, text in ROWS), IDS),
         ("a.tsv", "reply\tid\n" + "".join(f"{text}\t{id_}\n" for id_, text in ROWS), IDS),
         ("a.xlsx", [("id", "text"), *ROWS], IDS),

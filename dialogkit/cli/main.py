@@ -3,12 +3,13 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from dialogkit.cli import calibrate, chat, data, evaluate, init, models, reproduce, retrieve, serve, track, train
 from dialogkit.cli.feedback import Feedback
-from dialogkit.cli.output import note
+from dialogkit.cli.output import note, say
 from dialogkit.errors import DialogkitError
 
 app = typer.Typer(
@@ -26,6 +27,21 @@ for command in (
     app.command()(command)
 app.add_typer(data.app, name="data")
 app.add_typer(models.app, name="models")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"dialogkit {version('dialogkit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

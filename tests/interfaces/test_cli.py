@@ -2,6 +2,7 @@ import json
 import runpy
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,10 @@ def test_track_follows_the_contract(tracker, cli):
     assert second["decision"].keys() == second["state"].keys()
     assert second["belief"].keys() == tracker.schema.slots.keys()
     assert [len(second["belief"]["colour"]), second["belief"]["quantity"][0]["value"]] == [5, None]
+
+
+def test_the_version_is_the_packages(cli):
+    assert cli("--version").out == f"dialogkit {version('dialogkit')}\n"
 
 
 def test_inference_imports_no_torch(tracker, retriever):

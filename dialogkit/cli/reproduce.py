@@ -28,7 +28,7 @@ def reproduce(
 
     from dialogkit.reports.reproduce import claims
     from dialogkit.reports.reproduce.page import write_results
-    from dialogkit.reports.reproduce.run import result_of, run_steps
+    from dialogkit.reports.reproduce.run import files_of, is_done, result_of, run_steps
     from dialogkit.reports.reproduce.steps import plan
     from dialogkit.reports.reproduce.tables import make_tables
 
@@ -37,9 +37,9 @@ def reproduce(
         raise DialogkitError(f"There is no step named {name!r}. {suggest(name, steps)}")
     out = out or Path("results") / chosen.name
     wanted = [steps[name] for name in only or steps]
-    left = {s.name: s.seconds for step in wanted for s in (step.source, step) if s and not result_of(s, out)}
+    left = {s.name: s.seconds for step in wanted for s in (*step.needs, step) if not is_done(s, out)}
     for name, step in steps.items():
-        status = _duration(left[name]) if name in left else "done" if result_of(step, out) else "skipped"
+        status = _duration(left[name]) if name in left else "done" if is_done(step, out) else "skipped"
         note(f"{name:<28} {status:>9}  {step.scale}")
     if left:
         note(f"To do: about {_duration(sum(left.values()))} on two CPU cores with bf16, less any part already trained.")
@@ -49,6 +49,7 @@ def reproduce(
     results = {name: result_of(step, out) for name, step in steps.items()}
     files = write_results(chosen.name, list(steps.values()), results, out)
     if as_json:
+        files += [file for step in steps.values() for file in files_of(step, out)]
         scores = {
             name: result and {part: result[part] for part in ("scores", "intervals")}
             for name, result in results.items()

@@ -1,13 +1,16 @@
-"""Bootstrap ensembles, and distilling one into a single tracker."""
+"""Ensembles, by bootstrap or from finished trackers, and distilling one into a single tracker."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from dialogkit.corpus.dialogue import Dialogue
 from dialogkit.errors import DialogkitError
 from dialogkit.progress import log
 from dialogkit.registry.folder import ModelFolder, seal, write_data
+from dialogkit.registry.store import register, scratch
 from dialogkit.tracking.calibrate import calibrate_folder
 from dialogkit.tracking.evaluate import track_with_progress
 from dialogkit.tracking.lessons import Lesson, Soft
@@ -57,6 +60,19 @@ def train_ensemble(plan: Plan, name: str, members: int, sample: int | None, repl
             calibrate_folder(path, config, plan.dev, plan.settings.calibration)
 
     return run_and_register(name, plan.identity(members, size, replace), work)
+
+
+def combine(trackers: Sequence[ModelFolder], dev: Sequence[Dialogue], name: str) -> ModelFolder:
+    """Register the mean of single trackers that learnt from the same dialogues. Their architectures may differ."""
+    first = trackers[0]
+    with scratch() as path:
+        for index, tracker in enumerate(trackers):
+            tracker.copy_to(own := path / "members" / str(index))
+            seal(own, tracker.config)
+        shutil.copyfile(first.file(SCHEMA), path / SCHEMA)
+        note = f"The mean of {', '.join(tracker.name for tracker in trackers)}. The settings below are the first's."
+        calibrate_folder(path, first.config.model_copy(update={"members": len(trackers), "notes": [note]}), dev, "auto")
+        return register(name, path)
 
 
 def train_student(plan: Plan, teacher: Tracker, name: str) -> ModelFolder | None:

@@ -27,8 +27,9 @@ def _extended(schema: Schema, additions: Schema) -> Schema:
 
 def extend_tracker(folder: ModelFolder, additions: Schema, name: str | None) -> ModelFolder:
     """Register a new version. It takes an added value when that value or a synonym is mentioned."""
-    if folder.config.settings["arch"] != "filter":
-        raise DialogkitError(f"{folder.name} is SUMBT, whose values are fixed by training. Use --arch filter.")
+    for member in folder.members():
+        if member.config.settings["arch"] != "filter":
+            raise DialogkitError(f"{member.name} is SUMBT, whose values are fixed by training. Use --arch filter.")
     name = name_for_revision(folder, name)
     with scratch() as path:
         folder.copy_to(path)

@@ -7,12 +7,14 @@ from dataclasses import replace
 import pytest
 import yaml
 
+import dialogkit
 from dialogkit.corpus.dialogue import Dialogue
 from dialogkit.reports.reproduce.claims import judge_claims
 from dialogkit.reports.reproduce.profile import Profile
 from dialogkit.reports.reproduce.steps import plan
 from dialogkit.reports.reproduce.tables import TITLES
 from dialogkit.reports.table import Row, ScoreTable
+from dialogkit.tracking.running import run_members
 
 
 @pytest.fixture
@@ -31,6 +33,35 @@ def test_a_changed_setting_reruns_only_what_depends_on_it(settings):
     assert changed_steps(settings, samples=3) == {"cross-entropy-dropout", "label-smoothing-dropout"}
     assert changed_steps(settings, default_retriever={"seed": 1}) == {"default-retriever", "default-retriever-no-item"}
     assert len(changed_steps(settings, retrieval_data="example")) == 4
+    assert changed_steps(settings, best_tracker=[{}, {"seed": 1}]) == {"best-tracker"}
+
+
+def test_the_best_tracker_averages_two_architectures_and_reuses_a_step(settings, cli, tmp_path, unexported):
+    members = [settings["sumbt"], settings["sumbt"] | {"arch": "sumbt"}]
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(settings | {"best_tracker": members}))
+    result = cli(
+        "reproduce", "--profile", tmp_path / "mine.yaml", "--out", tmp_path, "--only", "best-tracker", "--json"
+    )
+    (output,) = result.json
+    assert {name for name, scores in output["steps"].items() if scores} == {"cross-entropy", "best-tracker"}
+    assert set(map(str, (tmp_path / "scores").iterdir())) < set(output["files"])
+
+    (step,) = (step for step in plan(Profile.read(str(tmp_path / "mine.yaml"))) if step.parts)
+    assert step.parts[1].model.startswith("reproduce-cross-entropy-")
+    best, *parts = (dialogkit.load(own.model) for own in (step, *step.parts))
+    dialogues = step.corpus.split("test")[:1]
+    mean, *alone = (next(run_members(tracker.members, dialogues))[1][-1].p[:, 0] for tracker in (best, *parts))
+    assert mean == pytest.approx(sum(alone) / 2, abs=1e-5)
+    session = best.session()
+    session.update("A red coat")
+    assert best.session(session.to_json()).update("Large").state == session.update("Large").state
+    with pytest.raises(dialogkit.DialogkitError, match=r"member 1\) is SUMBT"):
+        dialogkit.extend(best, {"slots": {"colour": {"values": ["teal"]}}})
+
+
+def test_the_best_tracker_takes_no_values_from_an_ontology(settings):
+    with pytest.raises(dialogkit.DialogkitError, match="Remove `ontology`"):
+        plan(Profile(name="test", **settings, best_tracker=[{}, {"ontology": "ontology.json"}]))
 
 
 def test_the_paper_profile_has_the_papers_settings():

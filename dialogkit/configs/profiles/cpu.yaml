@@ -2,4 +2,6 @@
 sumbt: {epochs: 3}
 members: 4
 samples: 8
-best_members: 3
+best_tracker:
+  - {}
+  - {arch: sumbt, epochs: 3}

@@ -4,5 +4,4 @@ closed_ontology: true
 members: 10
 sample: 7500
 samples: 35
-best_members: 10
 multi_attentive: {config: paper-multi-attentive}

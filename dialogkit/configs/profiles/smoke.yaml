@@ -5,7 +5,6 @@ sumbt: {steps: 30}
 members: 2
 samples: 2
 default_tracker: {steps: 40}
-best_tracker: {steps: 20}
-best_members: 2
+best_tracker: [{steps: 40}, {arch: sumbt, steps: 30}]
 multi_attentive: {encoder: sentence-transformers/all-MiniLM-L6-v2, steps: 10}
 default_retriever: {steps: 10}

@@ -27,8 +27,7 @@ class Profile(BaseModel):
     sample: int | None = Field(None, ge=1)  # dialogues for each of those members
     samples: int = Field(35, ge=2, le=1000)  # of dropout
     default_tracker: dict[str, Any] = {}
-    best_tracker: dict[str, Any] = {}
-    best_members: int = Field(3, ge=2, le=100)
+    best_tracker: list[dict[str, Any]] = Field([{}, {"arch": "sumbt"}], min_length=2, max_length=100)  # its members
     multi_attentive: dict[str, Any] = {}
     default_retriever: dict[str, Any] = {}
 

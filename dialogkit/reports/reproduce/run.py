@@ -8,6 +8,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from dialogkit import api
+from dialogkit.corpus.files import read_json
 from dialogkit.home import home
 from dialogkit.progress import log
 from dialogkit.registry.store import open_model, versions
@@ -24,8 +25,21 @@ def _file(step: Step, out: Path) -> Path:
     return out / "scores" / f"{step.key}.json"
 
 
+def _submission(step: Step, out: Path) -> Path:
+    return out / f"{step.name}-{_UNLABELLED_SPLIT}.json"
+
+
+def is_done(step: Step, out: Path) -> bool:
+    return _file(step, out).exists()
+
+
 def result_of(step: Step, out: Path) -> Result | None:
-    return json.loads(_file(step, out).read_text("utf-8")) if _file(step, out).exists() else None
+    return read_json(_file(step, out)) if is_done(step, out) else None
+
+
+def files_of(step: Step, out: Path) -> list[Path]:
+    """What the step has written."""
+    return [file for file in (_file(step, out), _submission(step, out)) if file.exists()]
 
 
 def run_steps(steps: Sequence[Step], out: Path) -> None:
@@ -45,10 +59,10 @@ def _run(step: Step, out: Path, wait: bool) -> bool:
     with lock:
         if (file := _file(step, out)).exists():
             return True
-        if step.source and not _run(step.source, out, wait):
+        if not all(_run(needed, out, wait) for needed in step.needs):
             return False
         log.info(f"Step {step.name}: {step.scale}.")
-        for needed in filter(None, (step.source, step)):  # a finished step's model may have been removed since
+        for needed in (*step.inputs, step):  # a finished step's model may have been removed since
             if not versions(needed.model):
                 needed.make_model()
         kept = {part: value for part, value in _score(step, out).items() if part in _KEPT}
@@ -66,7 +80,7 @@ def _score(step: Step, out: Path) -> Result:
         return api.evaluate(tracker, step.corpus) | {"temperature": tracker.calibration.temperature}
     retriever = Retriever.open(folder, options.pop("grounding", None))
     if not step.source and step.corpus.splits.get(_UNLABELLED_SPLIT):
-        submission = out / f"{step.name}-{_UNLABELLED_SPLIT}.json"
+        submission = _submission(step, out)
         api.evaluate(retriever, step.corpus, split=_UNLABELLED_SPLIT, submission=submission)
         log.info(f"Wrote {submission}.")
     return api.evaluate(retriever, step.corpus, **options)

@@ -9,11 +9,13 @@ from typing import Any
 
 from dialogkit import api
 from dialogkit.corpus.corpus import Corpus
+from dialogkit.errors import DialogkitError
+from dialogkit.registry.store import open_model
 from dialogkit.reports.reproduce.profile import Profile, fetch
 from dialogkit.retrieval.attentive.task import AttentiveTask
 from dialogkit.retrieval.grounded.task import GroundedTask
 from dialogkit.retrieval.settings import RetrieverSettings
-from dialogkit.tracking.ensemble import sample_size
+from dialogkit.tracking.ensemble import combine, sample_size
 from dialogkit.tracking.filter.task import FilterTask
 from dialogkit.tracking.settings import TrackerSettings
 from dialogkit.tracking.sumbt.task import SumbtTask
@@ -30,6 +32,7 @@ _ARCHITECTURES: dict[str, tuple[type[Task], float, float]] = {
 }
 _LARGE_ENCODER = 6  # how many times as long BERT-base takes
 _SECONDS_TO_SET_UP = 15
+_MEMBER = "member"  # the name of a part that is not also a step of the plan
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,24 @@ class Step:
     source: "Step | None" = None  # whose model this starts from, and so trains nothing
     calibration: dict[str, Any] = field(default_factory=dict)  # the arguments with which that is calibrated again
     scoring: dict[str, Any] = field(default_factory=dict)
+    parts: tuple["Step", ...] = ()  # whose models this averages, and so trains nothing
 
     @property
     def key(self) -> str:
         settings = self.settings.model_dump()
-        parts = [version("dialogkit"), self.fingerprint, settings, self.members, self.sample, self.calibration]
-        return f"{self.name}-{hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:10]}"
+        facts = [version("dialogkit"), self.fingerprint, settings, self.members, self.sample, self.calibration]
+        facts += [part.key for part in self.parts]
+        return f"{self.name}-{hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:10]}"
+
+    @property
+    def inputs(self) -> tuple["Step", ...]:
+        """Those whose models this one's is made from."""
+        return (self.source,) if self.source else self.parts
+
+    @property
+    def needs(self) -> list["Step"]:
+        """The steps of the plan that come before this one."""
+        return [step for step in self.inputs if step.name != _MEMBER]
 
     @property
     def model(self) -> str:
@@ -57,6 +72,9 @@ class Step:
     def make_model(self) -> None:
         if self.source:
             api.calibrate(self.source.model, self.corpus, name=self.model, **self.calibration)
+            return
+        if self.parts:
+            combine([open_model(part.model) for part in self.parts], self.corpus.split("dev"), self.model)
             return
         train: Callable[..., object] = api.train_retriever
         options = self.settings.model_dump()
@@ -81,14 +99,20 @@ class Step:
     @property
     def scale(self) -> str:
         """The size of the step, in words."""
-        parts = [self.settings.encoder.rpartition("/")[2], f"{self.epochs:.3g} epochs"]
-        parts += [f"{self.members} members of {self.sample:,} dialogues"] * (self.members > 1)
-        parts += [f"{self.calibration.get('samples')} samples"] * ("samples" in self.calibration)
-        return ", ".join(parts)
+        if self.parts:
+            names = (p.name if p.name != _MEMBER else f"another {p.settings.arch} ({p.scale})" for p in self.parts)
+            return f"the mean of {', '.join(names)}"
+        words = [self.settings.encoder.rpartition("/")[2], f"{self.epochs:.3g} epochs"]
+        words += [f"{self.members} members of {self.sample:,} dialogues"] * (self.members > 1)
+        words += [f"{self.calibration.get('samples')} samples"] * ("samples" in self.calibration)
+        return ", ".join(words)
 
     @property
     def seconds(self) -> float:
         """About how long it takes on two cores."""
+        if self.parts:
+            scored = sum(replace(part, source=part).seconds for part in self.parts)
+            return 2 * scored + sum(part.seconds for part in self.parts if part.name == _MEMBER)
         _, training, scoring = _ARCHITECTURES[self.settings.arch]
         dev, test = self.corpus.turns("dev"), self.corpus.turns("test")
         networks = self.members * self.calibration.get("samples", 1)
@@ -121,14 +145,26 @@ def _tracking_steps(profile: Profile) -> list[Step]:
         for step in single[:2]
     ]
     default = Step("default-tracker", corpus, fingerprint, resolve(**profile.default_tracker))
-    best = replace(default, name="best-tracker", settings=resolve(**profile.best_tracker))
     return [
         *single,
         *calibrated,
         replace(single[1], name="ce-bst", members=profile.members, sample=sample_size(available, profile.sample)),
         default,
-        replace(best, members=profile.best_members, sample=sample_size(available)),
+        _best_tracker([resolve(**member) for member in profile.best_tracker], [default, *single]),
     ]
+
+
+def _best_tracker(members: list[TrackerSettings], others: list[Step]) -> Step:
+    """A member with the settings of one of the `others` is that step's model, and is not trained again."""
+    if any(settings.ontology for settings in members):
+        raise DialogkitError("best_tracker: its values must come from the training labels. Remove `ontology`.")
+    parts = tuple(
+        next(
+            (step for step in others if step.settings == settings), replace(others[0], name=_MEMBER, settings=settings)
+        )
+        for settings in members
+    )
+    return replace(parts[0], name="best-tracker", parts=parts)
 
 
 def _retrieval_steps(profile: Profile) -> list[Step]:

@@ -107,7 +107,7 @@ def calibrate(
     """Fit a tracker's calibration on the dev split of `data` (by default its own), and register a new version."""
     from dialogkit.tracking.calibrate import recalibrate
 
-    return recalibrate(_tracker(model), data, method, risk, samples, name)[0]
+    return recalibrate(_tracker(model), data, method, risk, samples, name, compare=False)[0]
 
 
 def extend(model: Reference | Tracker, schema: Reference | Mapping[str, Any], *, name: str | None = None) -> Tracker:

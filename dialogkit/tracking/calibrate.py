@@ -96,8 +96,12 @@ def recalibrate(
     risk: float | None = None,
     samples: int = 35,
     name: str | None = None,
+    compare: bool = True,
 ) -> tuple[Tracker, dict[str, Any]]:
-    """Register a new version, calibrated on the dev split of `data`. Also returns dev scores before and after."""
+    """Register a new version, calibrated on the dev split of `data`.
+
+    Also returns the dev scores after and, with `compare`, those before, which take one more pass.
+    """
     if method not in get_args(Method):
         raise DialogkitError(f"Unknown method {method!r}. {suggest(method, get_args(Method))}")
     if risk is not None and not 0 < risk < 1:
@@ -109,7 +113,7 @@ def recalibrate(
     folder = tracker.folder
     name = name_for_revision(folder, name)
     dev = load_corpus(data or folder.config.data).with_dev().split("dev")
-    before = evaluate_tracker(tracker, dev)["scores"]
+    before = evaluate_tracker(tracker, dev)["scores"] if compare else None
     with scratch() as path:
         folder.copy_to(path)
         promise = calibrate_folder(path, folder.config, dev, method, risk, samples if method == "dropout" else 0)  # type: ignore[arg-type]

@@ -3,9 +3,11 @@
 import json
 
 import pytest
+import torch
 
 import dialogkit
 from dialogkit.tracking import ensemble as ensembles
+from dialogkit.tracking.members import build_network
 
 DIALOGUE = {"turns": [{"user": "A red coat", "system": "Which size?"}, {"user": "Large"}]}
 pytestmark = pytest.mark.usefixtures("unexported")
@@ -22,6 +24,16 @@ def test_a_loss_learns(small, tiny_encoder, arch, loss):
         for steps in (1, 12)
     ]
     assert scores[1]["l2"] < scores[0]["l2"]
+
+
+def test_sumbt_starts_with_similar_slots_as_far_apart_as_any(sumbt):
+    network = build_network(sumbt.folder)
+    texts = torch.randn(network.slot_texts.shape, generator=torch.Generator().manual_seed(0))
+    texts[1] = texts[0] + 0.1 * texts[1]
+    network.slot_texts.copy_(texts)
+    network.initialise()
+    distances = torch.pdist(network.slot_texts)
+    assert distances.min() > 0.99 * distances.max() > 0
 
 
 def test_the_filter_refuses_bayesian_matching(cli):

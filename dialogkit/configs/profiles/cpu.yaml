@@ -1,6 +1,6 @@
 # The real data, with a small encoder for SUMBT, and as many epochs and members as fit in six hours on two cores.
 sumbt: {epochs: 3}
-members: 4
+members: 3
 samples: 8
 best_tracker:
   - {}

@@ -13,6 +13,17 @@ from dialogkit.tracking.sumbt.member import closed_values
 _HEADS = 4
 
 
+def _whitened(vectors: Tensor) -> Tensor:
+    """The rows, centred and moved equally far apart, with a standard deviation of 1.
+
+    An encoder gives "departure" and "destination" nearly the same vector. Slots that start so close attend to the
+    same words, and with some seeds never part.
+    """
+    left, sizes, right = torch.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
+    apart = (left * (sizes > 1e-4 * sizes[0])) @ right
+    return apart / apart.std().clamp(min=1e-6)
+
+
 class SumbtNetwork(Network):
     """`slot_texts` and `value_texts` are the [CLS] vectors of a frozen copy of the encoder."""
 
@@ -36,9 +47,8 @@ class SumbtNetwork(Network):
     def initialise(self) -> None:
         """Given the texts' vectors, a start from which a few epochs suffice. None of it changes what can be learnt."""
         width, attention = self.encoder.width, self.attention
-        if len(self.slot_texts) > 1:  # an encoder gives all short texts much the same vector
-            differences = self.slot_texts - self.slot_texts.mean(0)
-            self.slot_texts.copy_(2.5 * differences / differences.std().clamp(min=1e-6))
+        if len(self.slot_texts) > 1:
+            self.slot_texts.copy_(2.5 * _whitened(self.slot_texts))
         attention.in_proj_weight[2 * width :] = 2 * nn.init.eye_(attention.out_proj.weight)  # pass tokens through
         self.gru.bias_hh.chunk(3)[1].add_(2)  # lean towards remembering
         # Outputs lie among the values' vectors, wherever this encoder puts them.

@@ -27,7 +27,7 @@ class Profile(BaseModel):
     sample: int | None = Field(None, ge=1)  # dialogues for each of those members
     samples: int = Field(35, ge=2, le=1000)  # of dropout
     default_tracker: dict[str, Any] = {}
-    best_tracker: list[dict[str, Any]] = Field([{}, {"arch": "sumbt"}], min_length=2, max_length=100)  # its members
+    best_tracker: list[dict[str, Any]] = Field([{}, {"arch": "sumbt", "loss": "label-smoothing"}], min_length=2)
     multi_attentive: dict[str, Any] = {}
     default_retriever: dict[str, Any] = {}
 

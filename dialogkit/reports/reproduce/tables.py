@@ -18,7 +18,7 @@ TITLES = {
     "state-trackers": "The best state trackers of 2020",
     "star": "STAR (Ye et al. 2021)",
     "default-tracker": "Default tracker",
-    "best-tracker": "Our most accurate: filters and SUMBT, averaged",
+    "best-tracker": "Our most accurate tracker",
     "baseline": "DSTC9 baseline",
     **{f"team-{n}": f"DSTC9 team {n}" for n in (1, 2, 3)},
     "team-4": "DSTC9 team 4, the winner",
